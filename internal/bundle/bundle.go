@@ -1,0 +1,100 @@
+// Package bundle is what every renderer produces and every later stage consumes:
+// Kubernetes objects, the order they start in, and the node ports they ask for.
+//
+// A Bundle is stored in each revision, so its JSON form is user data: add fields, never rename them.
+package bundle
+
+import (
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Bundle is one release, rendered.
+type Bundle struct {
+	Release    string      `json:"release"`
+	Namespace  string      `json:"namespace"`
+	Components []Component `json:"components,omitempty"`
+	Steps      []Step      `json:"steps,omitempty"`
+	Objects    []Object    `json:"objects,omitempty"`
+	Ports      []Port      `json:"ports,omitempty"`
+	// Pins are values chosen at first install. They come back through Memory.
+	Pins map[string]string `json:"pins,omitempty"`
+	// Lowered names the checks whose errors count as warnings.
+	Lowered []string `json:"lowered,omitempty"`
+	// Warnings are about the input, and are printed by every command that renders.
+	Warnings []string `json:"-"`
+}
+
+// Component is a unit that the user named, and that status reports on.
+type Component struct {
+	Name string `json:"name"`
+	// Kind is model, app, llm, kafka or motor.
+	Kind     string `json:"kind"`
+	Endpoint string `json:"endpoint,omitempty"`
+	// Startup is how long one step of it may take to become ready. Zero means the default.
+	Startup metav1.Duration `json:"startup,omitzero"`
+	Origin  Origin          `json:"origin,omitzero"`
+}
+
+// Step is a group of objects that are applied together, once all of its gates are open.
+// Within a step, workloads are written after everything else but autoscalers.
+type Step struct {
+	Name      string `json:"name"`
+	Component string `json:"component"`
+	After     []Gate `json:"after,omitempty"`
+}
+
+// Gate opens when another step has been applied and its workloads are ready.
+type Gate struct {
+	Step string `json:"step"`
+	// MinReady, when set, opens the gate at that many ready pods instead of at a finished rollout.
+	MinReady int32 `json:"minReady,omitempty"`
+	// OnRestart gates hold only when the waiting step restarts running pods.
+	// They make instances update one at a time while a first install starts them together.
+	OnRestart bool `json:"onRestart,omitempty"`
+}
+
+// Memory is what earlier runs settled, and what a renderer must therefore honour.
+type Memory struct {
+	Ports Assignments
+	Pins  map[string]string
+}
+
+// Origin is the place in the user's input that something came from.
+type Origin struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	// Path is the key, such as apps.web.nodePort.
+	Path string `json:"path,omitempty"`
+}
+
+// String gives "file:line: path", leaving out what is unknown.
+func (o Origin) String() string {
+	place := o.File
+	if place != "" && o.Line > 0 {
+		place = fmt.Sprintf("%s:%d", o.File, o.Line)
+	}
+	if place == "" || o.Path == "" {
+		return place + o.Path
+	}
+	return place + ": " + o.Path
+}
+
+// Component returns the named component, or nil.
+func (b *Bundle) Component(name string) *Component {
+	if i := slices.IndexFunc(b.Components, func(c Component) bool { return c.Name == name }); i >= 0 {
+		return &b.Components[i]
+	}
+	return nil
+}
+
+// Memory returns what this bundle settled, for the next render of its release.
+func (b *Bundle) Memory() Memory {
+	ports := Assignments{}
+	for _, port := range b.Ports {
+		ports[port.Key] = Assignment{Requested: port.Requested, Number: port.Number}
+	}
+	return Memory{Ports: ports, Pins: b.Pins}
+}

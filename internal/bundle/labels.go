@@ -1,0 +1,32 @@
+package bundle
+
+// The labels on every object and pod.
+const (
+	LabelManagedBy = "app.kubernetes.io/managed-by"
+	// LabelPartOf holds the release's name.
+	LabelPartOf = "app.kubernetes.io/part-of"
+	// LabelInstance holds the component's name.
+	LabelInstance = "app.kubernetes.io/instance"
+	LabelName     = "app.kubernetes.io/name"
+	// LabelComponent holds the role within a component, such as broker or router.
+	LabelComponent = "app.kubernetes.io/component"
+	LabelVersion   = "app.kubernetes.io/version"
+
+	// Manager is the value of LabelManagedBy.
+	Manager = "mlplat"
+	// KeyPrefix starts the keys of our own labels and annotations.
+	KeyPrefix = "mlplat.io/"
+)
+
+// Selector is the label selector for everything in a release.
+func Selector(release string) string {
+	return LabelManagedBy + "=" + Manager + "," + LabelPartOf + "=" + release
+}
+
+// ReleaseOf returns the release that these labels mark an object as part of, or "".
+func ReleaseOf(labels map[string]string) string {
+	if labels[LabelManagedBy] != Manager {
+		return ""
+	}
+	return labels[LabelPartOf]
+}

@@ -1,0 +1,98 @@
+package bundle
+
+import (
+	"cmp"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// Object is a manifest and its place in the release.
+type Object struct {
+	Manifest  *unstructured.Unstructured `json:"manifest"`
+	Component string                     `json:"component"`
+	Step      string                     `json:"step"`
+	Origin    Origin                     `json:"origin,omitzero"`
+	// Shared objects serve several releases, as a ClusterRole does. They are never owned or pruned.
+	Shared bool `json:"shared,omitempty"`
+	// IfForbidden tells a user who may not write this object how to do without it.
+	IfForbidden string `json:"ifForbidden,omitempty"`
+}
+
+// Ref names an object in the release's namespace, or a cluster-scoped one.
+type Ref struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// RefOf names a manifest or a live object.
+func RefOf(object *unstructured.Unstructured) Ref {
+	return Ref{Kind: object.GetKind(), Name: object.GetName()}
+}
+
+// Ref names the object.
+func (o Object) Ref() Ref { return RefOf(o.Manifest) }
+
+func (r Ref) String() string { return r.Kind + "/" + r.Name }
+
+// Compare orders references by kind, then name.
+func (r Ref) Compare(other Ref) int {
+	return cmp.Or(cmp.Compare(r.Kind, other.Kind), cmp.Compare(r.Name, other.Name))
+}
+
+// IsWorkload reports whether objects of this kind make pods.
+func (r Ref) IsWorkload() bool {
+	return r.Kind == "Deployment" || r.Kind == "StatefulSet" || r.Kind == "InferServiceSet"
+}
+
+// ToManifest converts an API struct, with its TypeMeta set, to the form that is applied.
+// It drops the status and the empty fields that API structs always send, which we must not own.
+func ToManifest(object any) (*unstructured.Unstructured, error) {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	if err != nil {
+		return nil, fmt.Errorf("converting %T to a manifest: %w", object, err)
+	}
+	dropZeroFields(content)
+	return &unstructured.Unstructured{Object: content}, nil
+}
+
+// As converts a manifest or a live object to its API struct.
+func As[T any](object *unstructured.Unstructured) (*T, error) {
+	typed := new(T)
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed); err != nil {
+		return nil, fmt.Errorf("reading %s: %w", RefOf(object), err)
+	}
+	return typed, nil
+}
+
+func dropZeroFields(value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			dropZeroFields(item)
+		}
+	case map[string]any:
+		for key, field := range value {
+			dropZeroFields(field)
+			if isZeroField(key, field) {
+				delete(value, key)
+			}
+		}
+	}
+}
+
+// isZeroField goes by name, because some empty values mean something: emptyDir is one.
+func isZeroField(key string, value any) bool {
+	nested, isMap := value.(map[string]any)
+	switch key {
+	case "status":
+		return isMap
+	case "metadata", "resources", "strategy", "updateStrategy":
+		return value == nil || isMap && len(nested) == 0
+	case "targetPort":
+		return value == int64(0)
+	default:
+		return value == nil
+	}
+}
