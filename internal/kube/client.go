@@ -1,0 +1,63 @@
+// Package kube is the plugin's access to a cluster. It never uses API discovery,
+// so that one dead aggregated API cannot slow or break a run.
+package kube
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // OIDC kubeconfigs work as they do in kubectl.
+	"k8s.io/client-go/rest"
+)
+
+// FieldManager is the name that our writes carry.
+const FieldManager = "kubectl-mlplat"
+
+// Parallelism bounds the requests that one stage has in flight. It takes the place of a rate limit.
+const Parallelism = 16
+
+// Client reaches one cluster. All of its parts share one connection and one retry policy.
+type Client struct {
+	// Typed speaks protobuf.
+	Typed   kubernetes.Interface
+	Dynamic dynamic.Interface
+	// HTTP is for responses that are read as a stream.
+	HTTP   *http.Client
+	Config *rest.Config
+
+	contact *contact
+}
+
+// New builds a client without contacting the cluster.
+func New(base *rest.Config) (*Client, error) {
+	config := rest.CopyConfig(base)
+	config.QPS = -1
+	config.UserAgent = FieldManager
+	client := &Client{Config: config, contact: &contact{}}
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return &retryTransport{next: next, contact: client.contact}
+	})
+
+	var err error
+	if client.HTTP, err = rest.HTTPClientFor(config); err != nil {
+		return nil, fmt.Errorf("using the kubeconfig: %w", err)
+	}
+	if client.Dynamic, err = dynamic.NewForConfigAndClient(config, client.HTTP); err != nil {
+		return nil, fmt.Errorf("using the kubeconfig: %w", err)
+	}
+	typed := rest.CopyConfig(config)
+	typed.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
+	if client.Typed, err = kubernetes.NewForConfigAndClient(typed, client.HTTP); err != nil {
+		return nil, fmt.Errorf("using the kubeconfig: %w", err)
+	}
+	return client, nil
+}
+
+// Now is the API server's time, to the second. Runs on machines whose clocks disagree can compare it.
+func (c *Client) Now() time.Time {
+	return time.Now().Add(time.Duration(c.contact.clockOffset.Load()))
+}

@@ -1,0 +1,130 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+)
+
+const autoscalerKind = "HorizontalPodAutoscaler"
+
+// Snapshot is the live state that a plan is made against.
+type Snapshot struct {
+	// Objects holds the wanted objects that exist, and whatever else the same lists returned.
+	Objects map[bundle.Ref]*unstructured.Unstructured
+	// Forbidden holds the wanted objects that the user may not read.
+	Forbidden map[bundle.Ref]bool
+	// Unserved holds the kinds that the cluster does not have.
+	Unserved map[string]bool
+}
+
+// All returns the objects in a stable order.
+func (s *Snapshot) All() []*unstructured.Unstructured {
+	objects := make([]*unstructured.Unstructured, 0, len(s.Objects))
+	for _, ref := range slices.SortedFunc(maps.Keys(s.Objects), bundle.Ref.Compare) {
+		objects = append(objects, s.Objects[ref])
+	}
+	return objects
+}
+
+// OfKind returns the objects of one kind in a stable order.
+func (s *Snapshot) OfKind(kind string) []*unstructured.Unstructured {
+	return slices.DeleteFunc(s.All(), func(object *unstructured.Unstructured) bool { return object.GetKind() != kind })
+}
+
+// Snapshot reads the wanted objects with one list per kind, and the namespace's autoscalers.
+func (c *Client) Snapshot(ctx context.Context, namespace, release string, wanted []bundle.Ref) (*Snapshot, error) {
+	byKind := map[string][]bundle.Ref{autoscalerKind: nil}
+	for _, ref := range wanted {
+		byKind[ref.Kind] = append(byKind[ref.Kind], ref)
+	}
+	reader := &snapshotReader{client: c, namespace: namespace, release: release, snapshot: Snapshot{
+		Objects:   map[bundle.Ref]*unstructured.Unstructured{},
+		Forbidden: map[bundle.Ref]bool{},
+		Unserved:  map[string]bool{},
+	}}
+	group, ctx := errgroup.WithContext(ctx)
+	for kind, refs := range byKind {
+		group.Go(func() error {
+			if err := reader.read(ctx, kind, refs); err != nil {
+				return fmt.Errorf("reading the %s objects of namespace %s: %w", kind, namespace, err)
+			}
+			return nil
+		})
+	}
+	return &reader.snapshot, group.Wait()
+}
+
+type snapshotReader struct {
+	client             *Client
+	namespace, release string
+
+	mu       sync.Mutex
+	snapshot Snapshot
+}
+
+func (r *snapshotReader) read(ctx context.Context, kindName string, refs []bundle.Ref) error {
+	kind, _ := KindOf(kindName)
+	if kind.ClusterScoped {
+		return r.getEach(ctx, refs)
+	}
+	selector := ""
+	if kind.Bulky {
+		selector = bundle.Selector(r.release)
+	}
+	objects, err := r.client.List(ctx, r.namespace, kindName, selector)
+	switch {
+	case apierrors.IsForbidden(err):
+		return r.getEach(ctx, refs)
+	case apierrors.IsNotFound(err):
+		r.update(func(s *Snapshot) { s.Unserved[kindName] = true })
+		return nil
+	case err != nil:
+		return err
+	}
+	r.update(func(s *Snapshot) {
+		for _, object := range objects {
+			s.Objects[bundle.RefOf(object)] = object
+		}
+		refs = slices.DeleteFunc(refs, func(ref bundle.Ref) bool { return s.Objects[ref] != nil })
+	})
+	if selector == "" {
+		return nil
+	}
+	// What the selector hid may be someone else's object of the same name.
+	return r.getEach(ctx, refs)
+}
+
+func (r *snapshotReader) getEach(ctx context.Context, refs []bundle.Ref) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(Parallelism)
+	for _, ref := range refs {
+		group.Go(func() error {
+			object, err := r.client.Get(ctx, r.namespace, ref)
+			switch {
+			case err == nil:
+				r.update(func(s *Snapshot) { s.Objects[ref] = object })
+			case apierrors.IsForbidden(err):
+				r.update(func(s *Snapshot) { s.Forbidden[ref] = true })
+			case !apierrors.IsNotFound(err):
+				return err
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (r *snapshotReader) update(change func(*Snapshot)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change(&r.snapshot)
+}
