@@ -1,0 +1,181 @@
+package release
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+)
+
+const (
+	leaseDuration = 15 * time.Second
+	renewEvery    = 3 * time.Second
+	// renewDeadline makes a holder that cannot renew stop before anyone else may start.
+	renewDeadline = 13 * time.Second
+	askEvery      = 250 * time.Millisecond
+	unlockTimeout = 5 * time.Second
+)
+
+// ErrLockLost is the cause of a locked context's end when another run may have taken over.
+var ErrLockLost = errors.New("lost the release's lock, so this run stopped; run it again")
+
+// LeaseName is the name of the Lease that locks a release.
+func LeaseName(release string) string { return "mlplat." + release }
+
+// Lock waits for the release's Lease until the deadline, calling onWait once if it is held. The context that it
+// returns ends when the lock is lost, which client-go's leader election does too late to fence our writes.
+func (s Store) Lock(ctx context.Context, user string, deadline time.Time, onWait func(holder string)) (locked context.Context, unlock func(), err error) {
+	l := &lock{Store: s, leases: s.Client.Typed.CoordinationV1().Leases(s.Namespace), identity: user + "#" + rand.Text()[:8]}
+	if err := l.acquire(ctx, deadline, onWait); err != nil {
+		return nil, nil, err
+	}
+	locked, cancel := context.WithCancelCause(ctx)
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		cancel(l.keep(locked))
+	}()
+	return locked, func() {
+		cancel(nil)
+		<-stopped
+		l.release(context.WithoutCancel(ctx))
+	}, nil
+}
+
+type lock struct {
+	Store
+	leases   coordinationclient.LeaseInterface
+	identity string
+	lease    *coordinationv1.Lease
+}
+
+func (l *lock) acquire(ctx context.Context, deadline time.Time, onWait func(string)) error {
+	var seenVersion string
+	var seenAt time.Time
+	current := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{
+		Name:   LeaseName(l.Release),
+		Labels: map[string]string{bundle.LabelManagedBy: bundle.Manager, bundle.LabelPartOf: l.Release},
+	}}
+	err := l.write(ctx, current)
+	for apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) {
+		if current, err = l.leases.Get(ctx, LeaseName(l.Release), metav1.GetOptions{}); apierrors.IsNotFound(err) {
+			return l.acquire(ctx, deadline, onWait)
+		} else if err != nil {
+			break
+		}
+		first := seenVersion == ""
+		if current.ResourceVersion != seenVersion {
+			seenVersion, seenAt = current.ResourceVersion, time.Now()
+		}
+		if l.holds(current) || l.expired(current) || time.Since(seenAt) > leaseDuration {
+			err = l.write(ctx, current)
+			continue
+		}
+		holder, _, _ := strings.Cut(ptr.Deref(current.Spec.HolderIdentity, ""), "#")
+		if time.Now().After(deadline) {
+			return exit.Errorf(exit.Refused, "release %s is locked by a run of %s that is still going; nothing was changed. Try again, or raise --timeout", l.Release, holder)
+		}
+		if first {
+			onWait(holder)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(askEvery):
+			err = apierrors.NewAlreadyExists(coordinationv1.Resource("leases"), current.Name)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("locking release %s: %w", l.Release, err)
+	}
+	return nil
+}
+
+func (l *lock) holds(lease *coordinationv1.Lease) bool {
+	return ptr.Deref(lease.Spec.HolderIdentity, "") == l.identity
+}
+
+func (l *lock) expired(lease *coordinationv1.Lease) bool {
+	duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
+	return lease.Spec.RenewTime == nil || l.Client.Now().After(lease.Spec.RenewTime.Add(duration))
+}
+
+// write stores the Lease as ours. Its resourceVersion makes that fail if anyone else wrote first.
+func (l *lock) write(ctx context.Context, lease *coordinationv1.Lease) (err error) {
+	lease = lease.DeepCopy()
+	lease.Spec = coordinationv1.LeaseSpec{
+		HolderIdentity:       &l.identity,
+		LeaseDurationSeconds: new(int32(leaseDuration / time.Second)),
+		RenewTime:            &metav1.MicroTime{Time: l.Client.Now()},
+	}
+	if lease.ResourceVersion == "" {
+		lease, err = l.leases.Create(ctx, lease, metav1.CreateOptions{FieldManager: kube.FieldManager})
+	} else {
+		lease, err = l.leases.Update(ctx, lease, metav1.UpdateOptions{FieldManager: kube.FieldManager})
+	}
+	if err == nil {
+		l.lease = lease
+	}
+	return err
+}
+
+// keep renews the Lease until ctx ends, and returns ErrLockLost if it cannot.
+func (l *lock) keep(ctx context.Context) error {
+	for {
+		renewing, cancel := context.WithTimeout(ctx, renewDeadline)
+		select {
+		case <-renewing.Done():
+		case <-time.After(renewEvery):
+		}
+		err := l.renew(renewing)
+		cancel()
+		if ctx.Err() != nil {
+			return nil
+		}
+		if err != nil {
+			return ErrLockLost
+		}
+	}
+}
+
+func (l *lock) renew(ctx context.Context) error {
+	err := l.write(ctx, l.lease)
+	if apierrors.IsConflict(err) && l.stillHeld(ctx) {
+		return l.write(ctx, l.lease)
+	}
+	return err
+}
+
+// stillHeld reads the Lease after a conflict, which may only mean that the answer to our last write was lost.
+func (l *lock) stillHeld(ctx context.Context) bool {
+	current, err := l.leases.Get(ctx, l.lease.Name, metav1.GetOptions{})
+	if err != nil || !l.holds(current) {
+		return false
+	}
+	l.lease = current
+	return true
+}
+
+// release ignores failure, since the Lease expires by itself.
+func (l *lock) release(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, unlockTimeout)
+	defer cancel()
+	remove := func() error {
+		return l.leases.Delete(ctx, l.lease.Name, *metav1.NewRVDeletionPrecondition(l.lease.ResourceVersion))
+	}
+	if apierrors.IsConflict(remove()) && l.stillHeld(ctx) {
+		_ = remove()
+	}
+}
