@@ -1,0 +1,121 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+)
+
+// Rehearse dry-runs each planned write and notes the server's answer on its Change.
+// It fails only if it gets no answer.
+func (p *Plan) Rehearse(ctx context.Context, client *kube.Client) error {
+	held := p.heldPorts()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(kube.Parallelism)
+	for _, change := range p.With(Created, Updated) {
+		if !p.Snapshot.Unserved[change.Ref().Kind] {
+			group.Go(func() error { return p.rehearse(ctx, client, change, withoutMovingPorts(change, held)) })
+		}
+	}
+	return group.Wait()
+}
+
+func (p *Plan) rehearse(ctx context.Context, client *kube.Client, change *Change, manifest *unstructured.Unstructured) error {
+	if change.Live != nil && change.Live.GetDeletionTimestamp() != nil {
+		change.Rejection = apierrors.NewBadRequest(fmt.Sprintf("%s is being deleted; wait until it is gone (its finalizers: %v)", change.Ref(), change.Live.GetFinalizers()))
+		return nil
+	}
+	options := kube.ApplyOptions{DryRun: true, Force: change.Foreign}
+	result, err := client.Apply(ctx, p.Bundle.Namespace, manifest, options)
+	if conflicts := conflictsOf(err); len(conflicts) > 0 {
+		change.contested, options.Force = true, true
+		change.Conflicts = slices.DeleteFunc(conflicts, func(c Conflict) bool {
+			return c.Manager == kube.FieldManager || p.endsAutoscaling(change, c) || change.Autoscaled && c.Field == ".spec.replicas"
+		})
+		result, err = client.Apply(ctx, p.Bundle.Namespace, manifest, options)
+	}
+	switch {
+	case isRefusal(err):
+		change.Rejection = err
+	case err != nil:
+		return fmt.Errorf("dry run of %s: %w", change.Ref(), err)
+	case change.Ref().Kind == serviceKind:
+		change.Result = withPlannedPorts(result, change)
+	default:
+		change.Result = result
+	}
+	if change.Live == nil {
+		return nil
+	}
+	if change.Result == nil {
+		change.Restarts = hasPods(change) && slices.ContainsFunc(change.Drift, regexp.MustCompile(`^spec\.template\.`).MatchString)
+	} else if equality.Semantic.DeepEqual(Content(change.Live).Object, Content(change.Result).Object) {
+		change.Action, change.Conflicts = Unchanged, nil
+	} else {
+		change.Restarts = hasPods(change) && !sameAt(change.Live, change.Result, "spec", "template")
+	}
+	return nil
+}
+
+func hasPods(change *Change) bool {
+	return change.Ref().IsWorkload() && Replicas(change.Live) > 0
+}
+
+// isRefusal tells the server's verdict on an object from its failure to give one.
+func isRefusal(err error) bool {
+	var status apierrors.APIStatus
+	return errors.As(err, &status) && !apierrors.IsUnauthorized(err) && !apierrors.IsTooManyRequests(err) &&
+		status.Status().Code <= 500 && (status.Status().Code < 500 || kube.IsLastingFault(status.Status().Message))
+}
+
+func conflictsOf(err error) []Conflict {
+	var status apierrors.APIStatus
+	if !apierrors.IsConflict(err) || !errors.As(err, &status) || status.Status().Details == nil {
+		return nil
+	}
+	quoted := regexp.MustCompile(`"([^"]*)"`)
+	var conflicts []Conflict
+	for _, cause := range status.Status().Details.Causes {
+		if manager := quoted.FindStringSubmatch(cause.Message); cause.Type == metav1.CauseTypeFieldManagerConflict && manager != nil {
+			conflicts = append(conflicts, Conflict{Field: cause.Field, Manager: manager[1]})
+		}
+	}
+	return conflicts
+}
+
+// Content returns a copy of the object without what the server and the controllers keep on it for themselves.
+func Content(object *unstructured.Unstructured) *unstructured.Unstructured {
+	content := object.DeepCopy()
+	delete(content.Object, "status")
+	for _, field := range []string{"managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"} {
+		unstructured.RemoveNestedField(content.Object, "metadata", field)
+	}
+	annotations := content.GetAnnotations()
+	delete(annotations, "deployment.kubernetes.io/revision")
+	delete(annotations, "kubectl.kubernetes.io/last-applied-configuration")
+	if len(annotations) == 0 {
+		annotations = nil
+	}
+	content.SetAnnotations(annotations)
+	return content
+}
+
+// Refs names the changes' objects.
+func Refs(changes []*Change) []bundle.Ref {
+	refs := make([]bundle.Ref, len(changes))
+	for i, change := range changes {
+		refs[i] = change.Ref()
+	}
+	return refs
+}
