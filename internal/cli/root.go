@@ -1,0 +1,100 @@
+// Package cli defines the commands, a file each. They parse flags, call one package and print its result.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/klog/v2"
+
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/ui"
+)
+
+// Main runs the plugin on the process's arguments and returns its exit code.
+func Main() int {
+	// client-go logs what it also returns as errors.
+	klog.SetLogger(logr.Discard())
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second Ctrl-C ends the process without waiting for its clean-up.
+	context.AfterFunc(ctx, stop)
+
+	streams := ui.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
+	root := NewRoot(streams)
+	started := false
+	prepare := root.PersistentPreRunE
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		err := errors.Join(prepare(cmd, args), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+	case !started:
+		err = exit.Errorf(exit.Usage, "%w\nSee '%s --help'", err, cmd.CommandPath())
+	case ctx.Err() != nil && exit.CodeOf(err) != exit.Interrupted, errors.Is(err, context.Canceled) && exit.CodeOf(err) == exit.Interrupted:
+		err = exit.Errorf(exit.Interrupted, "interrupted")
+	}
+	if err != nil && err.Error() != "" {
+		fmt.Fprintln(streams.Err, ui.Paint(streams.Err, ui.Red, "error:"), ui.Escape(plainly(err)))
+	}
+	return int(exit.CodeOf(err))
+}
+
+// plainly drops the request's details from errors that are about the connection and not the request.
+func plainly(err error) string {
+	var unreachable *kube.UnreachableError
+	switch {
+	case errors.As(err, &unreachable):
+		return unreachable.Error()
+	case apierrors.IsUnauthorized(err):
+		return "the cluster did not accept your credentials; log in again, or check the kubeconfig's user"
+	default:
+		return err.Error()
+	}
+}
+
+// NewRoot builds the command tree.
+func NewRoot(streams ui.Streams) *cobra.Command {
+	env := newEnv(streams)
+	root := &cobra.Command{
+		Use:   "mlplat",
+		Short: "Deploy an ML serving stack from one file",
+		Long: `Deploy model servers, LLM services, apps and Kafka from one file, with nothing installed in the cluster.
+A deploy either fits or changes nothing, and it always says why.
+
+Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused by a check,
+4 applied but not ready, 130 interrupted. After 2 and 3 the cluster is unchanged.`,
+		Example: `  # Write a starter file, check it against the cluster, then deploy it
+  kubectl mlplat init
+  kubectl mlplat deploy --dry-run
+  kubectl mlplat deploy`,
+		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl mlplat"},
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		DisableAutoGenTag: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applySettings(cmd) },
+	}
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.Err)
+	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
+	})
+	env.connection.AddFlags(root.PersistentFlags())
+
+	root.AddCommand(newCompletion())
+	return root
+}

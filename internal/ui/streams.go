@@ -1,0 +1,84 @@
+// Package ui prints results and progress, and asks questions. Results go to Out, all else to Err.
+package ui
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+	"k8s.io/cli-runtime/pkg/printers"
+)
+
+// Streams are the process's standard streams.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Color is an ANSI colour.
+type Color string
+
+// The colours in use.
+const (
+	Red    Color = "31"
+	Green  Color = "32"
+	Yellow Color = "33"
+	Cyan   Color = "36"
+	Dim    Color = "2"
+)
+
+// Paint colours text if w is a terminal that wants it.
+func Paint(w io.Writer, color Color, text string) string {
+	if !printers.AllowsColorOutput(w) {
+		return text
+	}
+	return "\x1b[" + string(color) + "m" + text + "\x1b[0m"
+}
+
+// Width returns the columns of the terminal behind w, or zero if it is none.
+func Width(w io.Writer) int {
+	file, ok := w.(*os.File)
+	if !ok {
+		return 0
+	}
+	columns, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	return columns
+}
+
+// Escape makes text from a file or the cluster safe to print: control characters other than
+// newline and tab are spelled out, so that they cannot drive the terminal.
+func Escape(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			safe.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+// Notef prints a line for the person watching.
+func (s Streams) Notef(format string, args ...any) {
+	fmt.Fprintln(s.Err, Escape(fmt.Sprintf(format, args...)))
+}
+
+// Warnf prints a warning.
+func (s Streams) Warnf(format string, args ...any) {
+	fmt.Fprintln(s.Err, Paint(s.Err, Yellow, "warning:"), Escape(fmt.Sprintf(format, args...)))
+}
+
+// Count gives "1 pod" or "2 pods".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
