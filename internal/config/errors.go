@@ -1,0 +1,88 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+)
+
+const maxProblemsShown = 100
+
+// Problem is one fault in the user's input.
+type Problem struct {
+	Origin  bundle.Origin
+	Message string
+}
+
+// String gives "file:line: key: message", safe to print whatever the input held.
+func (p Problem) String() string {
+	if place := p.Origin.String(); place != "" {
+		return printable(place + ": " + p.Message)
+	}
+	return printable(p.Message)
+}
+
+// Problems are all the faults that one pass found.
+type Problems []Problem
+
+// Addf records a problem.
+func (p *Problems) Addf(origin bundle.Origin, format string, args ...any) {
+	*p = append(*p, Problem{Origin: origin, Message: fmt.Sprintf(format, args...)})
+}
+
+// Err returns the problems in file order as an error that carries exit.Usage, or nil if there are none.
+func (p Problems) Err() error {
+	if len(p) == 0 {
+		return nil
+	}
+	sorted := slices.SortedFunc(slices.Values(p), func(a, b Problem) int {
+		return cmp.Or(
+			cmp.Compare(a.Origin.File, b.Origin.File),
+			cmp.Compare(a.Origin.Line, b.Origin.Line),
+			cmp.Compare(a.Origin.Path, b.Origin.Path),
+			cmp.Compare(a.Message, b.Message),
+		)
+	})
+	// A fault under defaults is found once for each component that inherits it.
+	return exit.With(exit.Usage, Problems(slices.Compact(sorted)))
+}
+
+func (p Problems) Error() string {
+	if len(p) == 1 {
+		return p[0].String()
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%d problems in the configuration:", len(p))
+	for _, problem := range p[:min(len(p), maxProblemsShown)] {
+		fmt.Fprintf(&text, "\n  %s", problem)
+	}
+	if len(p) > maxProblemsShown {
+		fmt.Fprintf(&text, "\n  and %d more", len(p)-maxProblemsShown)
+	}
+	return text.String()
+}
+
+func problemAt(origin bundle.Origin, format string, args ...any) error {
+	var problems Problems
+	problems.Addf(origin, format, args...)
+	return problems.Err()
+}
+
+// printable spells out control and invisible characters, which could drive a terminal or hide a typo.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return out.String()
+}

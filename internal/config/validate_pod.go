@@ -1,0 +1,179 @@
+package config
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+)
+
+const (
+	maxAccelerators = 1024
+	maxDrainSeconds = 3600
+)
+
+// pod checks the settings that all components share. Whether an image is required is up to the kind.
+func (v *validator) pod(at string, p *PodSettings) {
+	if strings.ContainsFunc(p.Image, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII || r == ',' || r == '$' }) {
+		v.errorf(at+".image", "%q is not an image reference such as registry.example/web:1.4", p.Image)
+	}
+	if p.ImagePullPolicy != "" {
+		v.oneOf(at+".imagePullPolicy", string(p.ImagePullPolicy), "Always", "IfNotPresent", "Never")
+	}
+	for i, secret := range p.ImagePullSecrets {
+		if secret.Name == "" {
+			v.errorf(itemOf(at+".imagePullSecrets", i), "must name a Secret")
+		}
+		v.objectName(itemOf(at+".imagePullSecrets", i), secret.Name)
+	}
+	v.objectName(at+".serviceAccount", p.ServiceAccount)
+	for name, value := range p.Env {
+		v.env(at+".env."+name, name, value)
+	}
+	for i, source := range p.EnvFrom {
+		if countSet(source.SecretRef != nil, source.ConfigMapRef != nil) != 1 {
+			v.errorf(itemOf(at+".envFrom", i), "needs exactly one of secretRef and configMapRef")
+		}
+	}
+	v.resources(at, p)
+	v.metadata(at, p)
+	for i, toleration := range p.Tolerations {
+		v.toleration(itemOf(at+".tolerations", i), toleration)
+	}
+	for i, mount := range p.Mounts {
+		v.mount(itemOf(at+".mounts", i), mount)
+	}
+	v.probe(at+".startupProbe", p.StartupProbe)
+	v.probe(at+".readinessProbe", p.ReadinessProbe)
+	v.probe(at+".livenessProbe", p.LivenessProbe)
+	if p.Drain.Seconds != nil {
+		v.count(at+".drain.seconds", *p.Drain.Seconds, 0, maxDrainSeconds)
+	}
+	if p.Drain.Method != "" {
+		v.oneOf(at+".drain.method", p.Drain.Method, DrainExec, DrainKubelet)
+	}
+}
+
+// env never quotes a value, which may be a secret.
+func (v *validator) env(at, name string, e EnvValue) {
+	if len(validation.IsEnvVarName(name)) > 0 {
+		v.errorf(at, "is not a valid variable name: use letters, digits, \"_\", \"-\" and \".\", and no digit first")
+	}
+	keyed := e.Secret != "" || e.ConfigMap != ""
+	switch {
+	case countSet(e.Value != "", e.Secret != "", e.ConfigMap != "", e.Field != "", e.Expand != "") > 1:
+		v.errorf(at, "takes only one of value, secret, configMap, field and expand")
+	case keyed && e.Key == "":
+		v.errorf(at+".key", "is required: it says which entry holds the value")
+	case !keyed && (e.Key != "" || e.Optional) && !v.faulty[at+".secret"] && !v.faulty[at+".configMap"]:
+		v.errorf(at, "key and optional need a secret or a configMap")
+	case keyed && len(validation.IsConfigMapKey(e.Key)) > 0:
+		v.errorf(at+".key", "is not a valid key: use letters, digits, \"-\", \"_\" and \".\"")
+	case strings.ContainsRune(e.Value+e.Expand, 0):
+		v.errorf(at, "a variable cannot hold a NUL character")
+	}
+	v.objectName(at+".secret", e.Secret)
+	v.objectName(at+".configMap", e.ConfigMap)
+}
+
+func (v *validator) resources(at string, p *PodSettings) {
+	if p.AcceleratorResource != "" && (!IsDevice(p.AcceleratorName()) || len(validation.IsQualifiedName(p.AcceleratorResource)) > 0) {
+		v.errorf(at+".acceleratorResource", "%q is not a device's resource name, such as %s or huawei.com/Ascend910", p.AcceleratorResource, DefaultAcceleratorResource)
+	}
+	if p.Accelerators != nil {
+		v.count(at+".accelerators", *p.Accelerators, 0, maxAccelerators)
+	}
+	builtIn := []string{"cpu", "memory", "ephemeral-storage"}
+	for key, list := range map[string]corev1.ResourceList{"requests": p.Resources.Requests, "limits": p.Resources.Limits} {
+		for name, quantity := range list {
+			entry := at + ".resources." + key + "." + string(name)
+			switch {
+			case !strings.Contains(string(name), "/") && !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) && !slices.Contains(builtIn, string(name)):
+				v.errorf(entry, "unknown resource%s", hint(string(name), append(builtIn, DefaultAcceleratorResource)))
+			case quantity.Sign() < 0:
+				v.errorf(entry, "cannot be negative")
+			case name == corev1.ResourceMemory && quantity.Sign() > 0 && quantity.CmpInt64(1<<20) < 0:
+				v.errorf(entry, "%s is less than a megabyte; write the unit, as in 512Mi (m means thousandths of a byte)", &quantity)
+			case name == p.AcceleratorName() && p.Accelerators != nil && quantity.CmpInt64(int64(*p.Accelerators)) != 0:
+				v.errorf(entry, "is %s, but accelerators is %d; keep only accelerators", &quantity, *p.Accelerators)
+			}
+		}
+	}
+	for name, request := range p.Resources.Requests {
+		if limit, limited := p.Resources.Limits[name]; limited && request.Cmp(limit) > 0 {
+			v.errorf(at+".resources.requests."+string(name), "the request of %s is above the limit of %s", &request, &limit)
+		}
+	}
+}
+
+func (v *validator) metadata(at string, p *PodSettings) {
+	reserved := []string{bundle.LabelManagedBy, bundle.LabelPartOf, bundle.LabelInstance, bundle.LabelComponent}
+	for key, value := range p.Labels {
+		if slices.Contains(reserved, key) || strings.HasPrefix(key, bundle.KeyPrefix) {
+			v.errorf(at+".labels."+key, "this label is set by mlplat, which finds its objects by it; use another key")
+		}
+		v.qualifiedName(at+".labels."+key, key)
+		v.labelValue(at+".labels."+key, value)
+	}
+	for key := range p.Annotations {
+		if strings.HasPrefix(key, bundle.KeyPrefix) {
+			v.errorf(at+".annotations."+key, "keys that start with %s are set by mlplat; use another key", bundle.KeyPrefix)
+		}
+		v.qualifiedName(at+".annotations."+key, strings.ToLower(key))
+	}
+	for key, value := range p.NodeSelector {
+		v.qualifiedName(at+".nodeSelector."+key, key)
+		v.labelValue(at+".nodeSelector."+key, value)
+	}
+}
+
+func (v *validator) toleration(at string, t corev1.Toleration) {
+	if t.Operator != "" {
+		v.oneOf(at+".operator", string(t.Operator), "Equal", "Exists", "Lt", "Gt")
+	}
+	if t.Effect != "" {
+		v.oneOf(at+".effect", string(t.Effect), "NoSchedule", "PreferNoSchedule", "NoExecute")
+	}
+}
+
+func (v *validator) mount(at string, m Mount) {
+	if !path.IsAbs(m.MountPath) {
+		v.errorf(at+".mountPath", "must be an absolute path, such as /data")
+	}
+	if countSet(m.Claim != "", m.Secret != "", m.ConfigMap != "", m.HostPath != "", m.EmptyDir != nil) != 1 {
+		v.errorf(at, "needs exactly one of claim, secret, configMap, hostPath and emptyDir: {}")
+	}
+	if m.HostPath != "" && !path.IsAbs(m.HostPath) {
+		v.errorf(at+".hostPath", "must be an absolute path on the node")
+	}
+	if path.IsAbs(m.SubPath) || slices.Contains(strings.Split(m.SubPath, "/"), "..") {
+		v.errorf(at+".subPath", "must be a relative path inside the volume")
+	}
+	v.objectName(at+".claim", m.Claim)
+	v.objectName(at+".secret", m.Secret)
+	v.objectName(at+".configMap", m.ConfigMap)
+}
+
+func (v *validator) probe(at string, p *corev1.Probe) {
+	if p == nil {
+		return
+	}
+	if countSet(p.Exec != nil, p.HTTPGet != nil, p.TCPSocket != nil, p.GRPC != nil) > 1 {
+		v.errorf(at, "takes only one of httpGet, tcpSocket, grpc and exec")
+	}
+	const day = 24 * 60 * 60
+	v.count(at+".initialDelaySeconds", p.InitialDelaySeconds, 0, day)
+	v.count(at+".periodSeconds", p.PeriodSeconds, 0, day)
+	v.count(at+".timeoutSeconds", p.TimeoutSeconds, 0, day)
+	v.count(at+".successThreshold", p.SuccessThreshold, 0, day)
+	v.count(at+".failureThreshold", p.FailureThreshold, 0, day)
+}
+
+func countSet(conditions ...bool) int {
+	return len(slices.DeleteFunc(conditions, func(set bool) bool { return !set }))
+}
