@@ -1,0 +1,138 @@
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// settleTime is how long a cause must last when a controller may be about to remove it,
+// as when a Secret is filled in from a vault or a new namespace gets its service account.
+const settleTime = 10 * time.Second
+
+// cause is one reason why a workload is not ready.
+type cause struct {
+	// subject is the pod or workload that it is about.
+	subject string
+	// reason and detail are Kubernetes' own words.
+	reason, detail string
+	fix            string
+	// hopeless means that waiting will not help, once the cause has lasted for grace.
+	hopeless bool
+	grace    time.Duration
+	// vague causes are also seen during a healthy start.
+	vague bool
+
+	pod *corev1.Pod
+	// crashed is the container whose log explains the cause.
+	crashed *corev1.ContainerStatus
+}
+
+func (c cause) String() string {
+	text := c.subject + ": " + quote(c.reason, c.detail)
+	if c.fix != "" {
+		text = strings.TrimSuffix(text, ".") + ". " + c.fix
+	}
+	return text
+}
+
+// rank puts first what the user most needs to read.
+func (c cause) rank() int {
+	switch {
+	case c.hopeless:
+		return 0
+	case c.fix != "":
+		return 1
+	case !c.vague:
+		return 2
+	default:
+		return 3
+	}
+}
+
+// quote joins a reason and its message on one line.
+func quote(reason, message string) string {
+	message = strings.Join(strings.Fields(message), " ")
+	if reason == "" || message == "" {
+		return cmp.Or(reason+message, "not ready")
+	}
+	return reason + ": " + message
+}
+
+func containsAny(text string, phrases ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// causes explains an unfinished rollout, most telling first.
+func (v *view) causes(r *rollout) []cause {
+	if !r.observed() {
+		return nil
+	}
+	current, outdated := v.podsOf(r)
+	var causes []cause
+	if refusal, ok := v.creationFailure(r, len(current)+len(outdated)); ok {
+		causes = append(causes, refusal)
+	}
+	hasPeers := v.inKafka[r.ref] || r.ref.Kind == kindInferServiceSet || r.ref.Kind == kindStatefulSet && r.pods > 1
+	for _, pod := range current {
+		if c, ok := v.diagnose(pod, hasPeers); ok {
+			causes = append(causes, c)
+		}
+	}
+	causes = append(causes, v.blockingPods(outdated)...)
+	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(a.rank(), b.rank()) })
+	return causes
+}
+
+// blockingPods explains broken pods of an earlier revision. A StatefulSet may wait for ever for them to
+// become ready before it replaces them (kubernetes/kubernetes#67250), but it may also be about to.
+func (v *view) blockingPods(outdated []*corev1.Pod) []cause {
+	var causes []cause
+	var names []string
+	for _, pod := range outdated {
+		if c, ok := v.diagnose(pod, false); ok && !c.vague {
+			c.subject += " (old revision)"
+			c.hopeless, c.crashed = false, nil
+			causes, names = append(causes, c), append(names, pod.Name)
+		}
+	}
+	for i := range causes {
+		causes[i].fix = fmt.Sprintf("A StatefulSet can wait for ever on a broken pod; replace it with: kubectl delete pod -n %s %s",
+			v.bundle.Namespace, strings.Join(names, " "))
+	}
+	return causes
+}
+
+// creationFailure explains pods that the API server would not let the controller create.
+func (v *view) creationFailure(r *rollout, pods int) (cause, bool) {
+	if r.ref.Kind == kindDeployment {
+		if replicaSet := v.newReplicaSet(r); replicaSet != nil {
+			for _, condition := range replicaSet.Status.Conditions {
+				if condition.Type == appsv1.ReplicaSetReplicaFailure && condition.Status == corev1.ConditionTrue {
+					return refusal(r, condition.Reason, condition.Message), true
+				}
+			}
+		}
+		return cause{}, false
+	}
+	// Other kinds report only through events, which outlive their cause.
+	if events := v.warnings(string(r.UID)); len(events) > 0 && pods < int(r.pods) {
+		if event := events[0]; !lastSeen(event).Before(r.lastSpecChange()) {
+			return refusal(r, event.Reason, event.Message), true
+		}
+	}
+	return cause{}, false
+}
+
+func refusal(r *rollout, reason, message string) cause {
+	// Quota comes back as old pods end, and a webhook that is down may come up.
+	permanent := containsAny(message, "forbidden", "is invalid", "denied") &&
+		!containsAny(message, "exceeded quota", "status unknown for quota", "failed calling webhook")
+	return cause{subject: r.ref.String(), reason: reason, detail: message, hopeless: permanent, grace: settleTime}
+}

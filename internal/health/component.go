@@ -1,0 +1,167 @@
+// Package health says whether a release's workloads are ready and, when they are not, why.
+package health
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+)
+
+// Phase is a component's state in one word.
+type Phase string
+
+// The phases. A Degraded component had finished its rollout and has lost pods since.
+// A Failed one needs somebody to act.
+const (
+	Ready     Phase = "Ready"
+	Deploying Phase = "Deploying"
+	Degraded  Phase = "Degraded"
+	Failed    Phase = "Failed"
+	Deleting  Phase = "Deleting"
+)
+
+// worseThan orders phases, since a component takes that of its worst workload.
+func (p Phase) worseThan(other Phase) bool {
+	order := []Phase{Ready, Deploying, Degraded, Failed, Deleting}
+	return slices.Index(order, p) > slices.Index(order, other)
+}
+
+// ComponentStatus is the state of one component. Scripts depend on its JSON form.
+type ComponentStatus struct {
+	Name  string `json:"name"`
+	Kind  string `json:"kind"`
+	Phase Phase  `json:"phase"`
+	// Ready and Desired count pods, over all of the component's workloads.
+	Ready     int32   `json:"ready"`
+	Desired   int32   `json:"desired"`
+	Endpoint  string  `json:"endpoint"`
+	NodePorts []int32 `json:"nodePorts"`
+	// Message says why the phase is not Ready.
+	Message string `json:"message"`
+	// LastUpdated is nil until a workload exists.
+	LastUpdated *time.Time `json:"lastUpdated"`
+}
+
+// Summarize reports on each component from its workloads alone, without looking at pods.
+func Summarize(b *bundle.Bundle, live []*unstructured.Unstructured) []ComponentStatus {
+	return newView(b, live).components()
+}
+
+func (v *view) components() []ComponentStatus {
+	statuses := make([]ComponentStatus, len(v.bundle.Components))
+	byName := make(map[string]*ComponentStatus, len(statuses))
+	for i, c := range v.bundle.Components {
+		statuses[i] = ComponentStatus{Name: c.Name, Kind: c.Kind, Phase: Ready, Endpoint: c.Endpoint, NodePorts: []int32{}}
+		byName[c.Name] = &statuses[i]
+	}
+	for _, port := range v.bundle.Ports {
+		if status := byName[port.Component]; status != nil && port.Number != 0 {
+			status.NodePorts = append(status.NodePorts, port.Number)
+		}
+	}
+	explained := map[string]bool{}
+	for _, planned := range v.planned {
+		status := byName[planned.component]
+		if status == nil {
+			continue
+		}
+		v.count(status, planned)
+		phase, message, isCause := v.assess(planned.ref)
+		if phase.worseThan(status.Phase) || phase == status.Phase && isCause && !explained[status.Name] {
+			status.Phase, status.Message, explained[status.Name] = phase, message, isCause
+		}
+	}
+	return statuses
+}
+
+// count adds a workload's pods to its component's.
+func (v *view) count(s *ComponentStatus, planned plannedWorkload) {
+	live := v.rollouts[planned.ref]
+	if live == nil {
+		s.Desired += planned.pods
+		return
+	}
+	s.Desired += live.pods
+	// Surge pods are not progress.
+	s.Ready += min(v.readyPods(live), live.pods)
+	if changed := live.lastChange().UTC(); s.LastUpdated == nil || changed.After(*s.LastUpdated) {
+		s.LastUpdated = &changed
+	}
+}
+
+func (v *view) readyPods(r *rollout) int32 {
+	switch {
+	case r.ref.Kind != kindInferServiceSet:
+		return r.Status.ReadyReplicas
+	case r.done:
+		return r.pods
+	}
+	// A set's status counts whole services.
+	var count int32
+	current, _ := v.podsOf(r)
+	for _, pod := range current {
+		if ready, _ := readiness(pod); ready {
+			count++
+		}
+	}
+	return count
+}
+
+// assess gives one workload's phase and message, and whether that names a cause rather than a count.
+func (v *view) assess(ref bundle.Ref) (phase Phase, message string, isCause bool) {
+	r := v.rollouts[ref]
+	switch {
+	case r == nil && (v.complete || v.deleted[ref]):
+		return Failed, fmt.Sprintf("%s is missing: deploy again to restore it", ref), true
+	case r == nil:
+		return Deploying, fmt.Sprintf("%s is not created yet", ref), false
+	case r.done:
+		return Ready, "", false
+	case r.DeletionTimestamp != nil:
+		return Deleting, fmt.Sprintf("%s is being deleted", ref), true
+	}
+	phase = Deploying
+	if !v.written[ref] && v.hadSettled(r) {
+		phase = Degraded
+	}
+	causes := v.causes(r)
+	stalled := r.progress() == "ProgressDeadlineExceeded" || len(causes) > 0 && causes[0].hopeless
+	// What still serves after a finished rollout has not failed.
+	if stalled && (phase == Deploying || v.readyPods(r) == 0) {
+		phase = Failed
+	}
+	if len(causes) > 0 {
+		return phase, causes[0].String(), true
+	}
+	return phase, fmt.Sprintf("%s: %s", ref, r.waiting), false
+}
+
+// hadSettled reports whether an unready workload had finished its rollout before.
+func (v *view) hadSettled(r *rollout) bool {
+	if r.ref.Kind == kindDeployment {
+		return r.progress() == "NewReplicaSetAvailable"
+	}
+	// Other kinds keep no record of that, but their pods show it: one was ready and is no longer,
+	// or was created after another had become ready.
+	current, outdated := v.podsOf(r)
+	if len(outdated) > 0 {
+		return false
+	}
+	var firstReady, lastCreated time.Time
+	for _, pod := range current {
+		ready, since := readiness(pod)
+		switch {
+		case ready && (firstReady.IsZero() || since.Before(firstReady)):
+			firstReady = since
+		case !ready && wasReady(pod):
+			return true
+		case !ready && pod.CreationTimestamp.After(lastCreated):
+			lastCreated = pod.CreationTimestamp.Time
+		}
+	}
+	return !firstReady.IsZero() && lastCreated.After(firstReady)
+}

@@ -1,0 +1,170 @@
+package health
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/redact"
+)
+
+const (
+	logTailLines  = 20
+	logLineLength = 500
+	// explainTimeout bounds the reads that follow a failed wait, whose own deadline may have passed.
+	explainTimeout = 10 * time.Second
+)
+
+// fatalCause is a cause that keeps a workload from what is being waited for.
+type fatalCause struct {
+	cause
+	workload bundle.Ref
+}
+
+// fatalCauses returns the hopeless causes, unless the workload has enough other pods to reach minReady.
+func (v *view) fatalCauses(workloads []bundle.Ref, minReady int32) []fatalCause {
+	var fatal []fatalCause
+	for _, ref := range workloads {
+		r := v.rollouts[ref]
+		if r == nil {
+			if v.deleted[ref] {
+				fatal = append(fatal, fatalCause{cause{subject: ref.String(), reason: "somebody deleted it"}, ref})
+			}
+			continue
+		}
+		hopeless := slices.DeleteFunc(v.causes(r), func(c cause) bool { return !c.hopeless })
+		refused := slices.ContainsFunc(hopeless, func(c cause) bool { return c.pod == nil })
+		if minReady > 0 && !refused && int(r.pods-minReady) >= len(hopeless) {
+			continue
+		}
+		for _, c := range hopeless {
+			fatal = append(fatal, fatalCause{c, ref})
+		}
+	}
+	return fatal
+}
+
+// doubts holds when each fatal cause was first seen, by our clock: the cluster's may differ.
+type doubts map[string]time.Time
+
+// review returns the causes that have outlasted their grace, and a channel that fires when the next one will have.
+func (d doubts) review(causes []fatalCause, now time.Time) (due []fatalCause, recheck <-chan time.Time) {
+	earlier := maps.Clone(d)
+	clear(d)
+	if len(causes) == 0 {
+		return nil, nil
+	}
+	next := settleTime
+	for _, c := range causes {
+		since, seen := earlier[c.subject]
+		if !seen {
+			since = now
+		}
+		d[c.subject] = since
+		if left := c.grace - now.Sub(since); left > 0 {
+			next = min(next, left)
+		} else {
+			due = append(due, c)
+		}
+	}
+	return due, time.After(next)
+}
+
+func (d doubts) forget(c fatalCause) { delete(d, c.subject) }
+
+// missingObject finds the Secret, ConfigMap or ServiceAccount that a message says is not there.
+func missingObject(message string) (bundle.Ref, bool) {
+	for _, kind := range []string{"Secret", "ConfigMap", "ServiceAccount"} {
+		_, rest, _ := strings.Cut(message, strings.ToLower(kind)+` "`)
+		if name, _, found := strings.Cut(rest, `" not found`); found {
+			return bundle.Ref{Kind: kind, Name: name}, true
+		}
+	}
+	return bundle.Ref{}, false
+}
+
+// resolved reports whether what a cause calls missing exists by now. Kubernetes retries with a back-off,
+// so a deploy that follows the fix would otherwise fail on the old complaint.
+func (t *Tracker) resolved(ctx context.Context, c cause) bool {
+	ref, ok := missingObject(c.detail)
+	if !ok {
+		return false
+	}
+	return t.client.Typed.CoreV1().RESTClient().Get().
+		Namespace(t.view.bundle.Namespace).Resource(strings.ToLower(ref.Kind)+"s").Name(ref.Name).
+		Do(ctx).Error() == nil
+}
+
+// timedOut explains each workload that is still pending, giving every reason once.
+func (t *Tracker) timedOut(ctx context.Context, pending []bundle.Ref) error {
+	var names, lines []string
+	var causes []cause
+	t.mu.Lock()
+	for _, ref := range pending {
+		names = append(names, ref.String())
+		r := t.view.rollouts[ref]
+		if r == nil {
+			lines = append(lines, fmt.Sprintf("  %s does not exist", ref))
+			continue
+		}
+		lines = append(lines, fmt.Sprintf("  %s: %s", ref, r.waiting))
+		for _, c := range t.view.causes(r) {
+			if !slices.ContainsFunc(causes, func(told cause) bool { return told.reason == c.reason && told.fix == c.fix }) {
+				causes = append(causes, c)
+			}
+		}
+	}
+	for _, kind := range slices.Sorted(maps.Keys(t.unreadable)) {
+		lines = append(lines, fmt.Sprintf("  could not watch %s: %v", kind, t.unreadable[kind]))
+	}
+	t.mu.Unlock()
+	for _, c := range causes {
+		lines = append(lines, t.explain(ctx, c))
+	}
+	return exit.Errorf(exit.NotReady, "timed out waiting for %s:\n%s", strings.Join(names, ", "), strings.Join(lines, "\n"))
+}
+
+// explain words a cause for an error, with the end of the log if a container crashed.
+func (t *Tracker) explain(ctx context.Context, c cause) string {
+	text := "  " + printers.EscapeTerminal(c.String())
+	if c.crashed == nil {
+		return text
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), explainTimeout)
+	defer cancel()
+	log, err := t.logTail(ctx, c.pod, c.crashed)
+	switch {
+	case err != nil:
+		return fmt.Sprintf("%s\n  its log could not be read: %v", text, err)
+	case strings.TrimSpace(log) == "":
+		return text + "\n  its log is empty"
+	}
+	text += "\n  the end of its log:"
+	for line := range strings.Lines(redact.ForPod(ctx, t.client, c.pod)(log)) {
+		text += fmt.Sprintf("\n    | %.*s", logLineLength, printers.EscapeTerminal(strings.TrimRight(line, "\r\n")))
+	}
+	return text
+}
+
+// logTail reads the end of the run that crashed. Which run the kubelet calls previous changes as it
+// restarts the container and removes dead ones, so the other is tried too.
+func (t *Tracker) logTail(ctx context.Context, pod *corev1.Pod, container *corev1.ContainerStatus) (string, error) {
+	read := func(previous bool) (string, error) {
+		options := &corev1.PodLogOptions{Container: container.Name, Previous: previous, TailLines: new(int64(logTailLines))}
+		log, err := t.client.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
+		return string(log), err
+	}
+	previous := container.State.Terminated == nil
+	if log, err := read(previous); err == nil && log != "" && !strings.HasPrefix(log, "unable to retrieve container logs") {
+		return log, nil
+	}
+	return read(!previous)
+}

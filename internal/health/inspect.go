@@ -1,0 +1,69 @@
+package health
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+)
+
+// Inspect is Summarize with causes: when something is not ready, it reads the pods and their events, once.
+// If applied is set, every workload should exist by now and a missing one is a failure.
+func Inspect(ctx context.Context, client *kube.Client, b *bundle.Bundle, live []*unstructured.Unstructured, applied bool) ([]ComponentStatus, error) {
+	t := NewTracker(ctx, client, b, live, nil)
+	t.view.complete = applied
+	if statuses := t.Components(); Worst(statuses) == Ready {
+		return statuses, nil
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, f := range t.detailFeeds(t.view.kinds()) {
+		group.Go(func() error { return f.fill(ctx) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return t.Components(), nil
+}
+
+// Worst returns the phase of a whole release.
+func Worst(components []ComponentStatus) Phase {
+	worst := Ready
+	for _, component := range components {
+		if component.Phase.worseThan(worst) {
+			worst = component.Phase
+		}
+	}
+	return worst
+}
+
+// kinds returns the kinds of workload in the release.
+func (v *view) kinds() []string {
+	var kinds []string
+	for _, planned := range v.planned {
+		if !slices.Contains(kinds, planned.ref.Kind) {
+			kinds = append(kinds, planned.ref.Kind)
+		}
+	}
+	return kinds
+}
+
+// fill lists the feed's objects into its store. A user who may not read them gets counts without causes.
+func (f feed) fill(ctx context.Context) error {
+	list, err := f.list(ctx, metav1.ListOptions{})
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("listing %s: %w", f.name, err)
+	}
+	return meta.EachListItem(list, func(object runtime.Object) error { return f.store.Add(object) })
+}

@@ -1,0 +1,145 @@
+package health
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+)
+
+// burstWindow gathers the events that follow a first one, which is itself handled at once.
+const burstWindow = 20 * time.Millisecond
+
+// Tracker follows a release's workloads through a constant number of watches. It is safe for concurrent use.
+type Tracker struct {
+	client   *kube.Client
+	onChange func([]ComponentStatus)
+	start    func()
+	dirty    chan struct{}
+
+	mu   sync.Mutex
+	view *view
+	// changed is closed, and replaced, after each burst of events.
+	changed chan struct{}
+	// unreadable holds the last error of each kind that cannot be read at present.
+	unreadable map[string]error
+}
+
+// NewTracker starts from the live objects, and makes no request until an Await finds something not ready.
+// From then until ctx ends it calls onChange, if given, from one goroutine whenever a component's status changes.
+func NewTracker(ctx context.Context, client *kube.Client, b *bundle.Bundle, live []*unstructured.Unstructured, onChange func([]ComponentStatus)) *Tracker {
+	t := &Tracker{
+		client: client, onChange: onChange, view: newView(b, live),
+		dirty: make(chan struct{}, 1), changed: make(chan struct{}), unreadable: map[string]error{},
+	}
+	t.start = sync.OnceFunc(func() {
+		for _, f := range t.feeds() {
+			go t.follow(ctx, f)
+		}
+		go t.publish(ctx)
+		t.touch()
+	})
+	return t
+}
+
+// Wrote takes the server's answer to a write. From now on only that generation, or a later one, counts as ready.
+func (t *Tracker) Wrote(object *unstructured.Unstructured) {
+	if object == nil || !bundle.RefOf(object).IsWorkload() {
+		return
+	}
+	r := readRollout(object)
+	t.update(func() {
+		t.view.put(r)
+		t.view.written[r.ref] = true
+	})
+}
+
+// Components reports the latest known state.
+func (t *Tracker) Components() []ComponentStatus {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.view.components()
+}
+
+// Await returns once each workload has finished its rollout or, if minReady is set, has that many ready pods.
+// When that cannot happen, or ctx's deadline passes, the error carries exit.NotReady and says why.
+func (t *Tracker) Await(ctx context.Context, workloads []bundle.Ref, minReady int32) error {
+	pending := slices.Clone(workloads)
+	doubts := doubts{}
+	for {
+		t.mu.Lock()
+		pending = slices.DeleteFunc(pending, func(ref bundle.Ref) bool {
+			r := t.view.rollouts[ref]
+			return r != nil && r.reached(minReady)
+		})
+		fatal := t.view.fatalCauses(pending, minReady)
+		changed := t.changed
+		t.mu.Unlock()
+		if len(pending) == 0 {
+			return nil
+		}
+		t.start()
+
+		due, recheck := doubts.review(fatal, time.Now())
+		for _, c := range due {
+			if !t.resolved(ctx, c.cause) {
+				return exit.Errorf(exit.NotReady, "%s cannot become ready:\n%s", c.workload, t.explain(ctx, c.cause))
+			}
+			doubts.forget(c)
+		}
+		select {
+		case <-changed:
+		case <-recheck:
+		case <-ctx.Done():
+			if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				return t.timedOut(ctx, pending)
+			}
+			return ctx.Err()
+		}
+	}
+}
+
+func (t *Tracker) update(change func()) {
+	t.mu.Lock()
+	change()
+	t.mu.Unlock()
+	t.touch()
+}
+
+func (t *Tracker) touch() {
+	select {
+	case t.dirty <- struct{}{}:
+	default:
+	}
+}
+
+// publish wakes the waiters and tells the listener after every change.
+func (t *Tracker) publish(ctx context.Context) {
+	var last []ComponentStatus
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-t.dirty:
+		}
+		if t.onChange != nil {
+			if now := t.Components(); !reflect.DeepEqual(now, last) {
+				t.onChange(now)
+				last = now
+			}
+		}
+		t.mu.Lock()
+		close(t.changed)
+		t.changed = make(chan struct{})
+		t.mu.Unlock()
+		time.Sleep(burstWindow)
+	}
+}

@@ -1,0 +1,196 @@
+package health
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+)
+
+// labelInferService marks the pods that the operator makes for replica k of set S, as "S-k".
+const labelInferService = "infer.huawei.com/inferservice-name"
+
+// byParent indexes pods and ReplicaSets by their controller, and events by their subject.
+const byParent = "parent"
+
+// view is what is known of a release's workloads, their pods and their warnings.
+type view struct {
+	bundle  *bundle.Bundle
+	planned []plannedWorkload
+	// inKafka marks workloads that all depend on one quorum.
+	inKafka map[bundle.Ref]bool
+	// complete means that every workload should exist by now.
+	complete bool
+
+	rollouts         map[bundle.Ref]*rollout
+	written, deleted map[bundle.Ref]bool
+
+	pods, replicaSets, events cache.Indexer
+}
+
+type plannedWorkload struct {
+	ref       bundle.Ref
+	component string
+	pods      int32
+}
+
+func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
+	newIndexer := func() cache.Indexer {
+		return cache.NewIndexer(cache.MetaNamespaceKeyFunc, cache.Indexers{byParent: parentKeys})
+	}
+	v := &view{
+		bundle: b, inKafka: map[bundle.Ref]bool{},
+		rollouts: map[bundle.Ref]*rollout{}, written: map[bundle.Ref]bool{}, deleted: map[bundle.Ref]bool{},
+		pods: newIndexer(), replicaSets: newIndexer(), events: newIndexer(),
+	}
+	kinds := map[string]string{}
+	for _, component := range b.Components {
+		kinds[component.Name] = component.Kind
+	}
+	for _, object := range b.Objects {
+		if ref := object.Ref(); ref.IsWorkload() {
+			v.planned = append(v.planned, plannedWorkload{ref: ref, component: object.Component, pods: desiredPods(object.Manifest)})
+			v.inKafka[ref] = kinds[object.Component] == "kafka"
+		}
+	}
+	for _, object := range live {
+		if object != nil && bundle.RefOf(object).IsWorkload() {
+			v.put(readRollout(object))
+		}
+	}
+	return v
+}
+
+// put keeps the newer of two sightings, since a watch can lag behind the answer to a write.
+func (v *view) put(r *rollout) {
+	if known := v.rollouts[r.ref]; known == nil || !newer(known.ResourceVersion, r.ResourceVersion) {
+		v.rollouts[r.ref] = r
+		delete(v.deleted, r.ref)
+	}
+}
+
+// drop forgets a workload that was absent at resourceVersion, unless it has been seen since.
+func (v *view) drop(ref bundle.Ref, resourceVersion string) {
+	if known := v.rollouts[ref]; known != nil && !newer(known.ResourceVersion, resourceVersion) {
+		delete(v.rollouts, ref)
+		v.deleted[ref] = true
+	}
+}
+
+func newer(a, b string) bool {
+	order, err := resourceversion.CompareResourceVersion(a, b)
+	return err == nil && order > 0
+}
+
+func parentKeys(object any) ([]string, error) {
+	var keys []string
+	switch object := object.(type) {
+	case *corev1.Event:
+		keys = append(keys, string(object.InvolvedObject.UID))
+		// Pods know their claims only by name.
+		if object.InvolvedObject.Kind == "PersistentVolumeClaim" {
+			keys = append(keys, claimKey(object.InvolvedObject.Name))
+		}
+	case metav1.Object:
+		if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
+			keys = append(keys, string(owner.UID))
+		}
+		if set := InferServiceSetOf(object.GetLabels()); set != "" {
+			keys = append(keys, setKey(set))
+		}
+	}
+	return keys, nil
+}
+
+func claimKey(name string) string { return "claim/" + name }
+func setKey(name string) string   { return "set/" + name }
+
+// InferServiceSetOf returns the name of the set that a pod with these labels was made for, or "".
+func InferServiceSetOf(labels map[string]string) string {
+	service := labels[labelInferService]
+	return service[:max(strings.LastIndex(service, "-"), 0)]
+}
+
+// children returns what an index holds under key, by name.
+func children[T metav1.Object](index cache.Indexer, key string) []T {
+	items, _ := index.ByIndex(byParent, key) // fails only for an unknown index
+	typed := make([]T, len(items))
+	for i, item := range items {
+		typed[i] = item.(T)
+	}
+	slices.SortFunc(typed, func(a, b T) int { return cmp.Compare(a.GetName(), b.GetName()) })
+	return typed
+}
+
+// podsOf returns the pods made from the workload's current template and, for a StatefulSet, those made
+// from an earlier one. Pods that are on their way out say nothing about a rollout and are left out.
+func (v *view) podsOf(r *rollout) (current, outdated []*corev1.Pod) {
+	if !r.observed() {
+		return nil, nil
+	}
+	key := string(r.UID)
+	switch r.ref.Kind {
+	case kindInferServiceSet:
+		key = setKey(r.Name)
+	case kindDeployment:
+		replicaSet := v.newReplicaSet(r)
+		if replicaSet == nil {
+			return nil, nil
+		}
+		key = string(replicaSet.UID)
+	}
+	for _, pod := range children[*corev1.Pod](v.pods, key) {
+		switch {
+		case pod.DeletionTimestamp != nil:
+		case r.ref.Kind == kindStatefulSet && pod.Labels[appsv1.StatefulSetRevisionLabel] != r.Status.UpdateRevision:
+			outdated = append(outdated, pod)
+		default:
+			current = append(current, pod)
+		}
+	}
+	return current, outdated
+}
+
+// newReplicaSet compares templates, as the controller does: the revision annotations lag during a rollback.
+func (v *view) newReplicaSet(r *rollout) *appsv1.ReplicaSet {
+	for _, replicaSet := range children[*appsv1.ReplicaSet](v.replicaSets, string(r.UID)) {
+		template := replicaSet.Spec.Template
+		template.Labels = maps.Clone(template.Labels)
+		delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
+		if equality.Semantic.DeepEqual(template, r.Spec.Template) {
+			return replicaSet
+		}
+	}
+	return nil
+}
+
+// warnings returns the Warning events under key, newest first.
+func (v *view) warnings(key string) []*corev1.Event {
+	events := children[*corev1.Event](v.events, key)
+	// Timestamps are whole seconds; names, which end in a nanosecond count, break the ties.
+	slices.SortStableFunc(events, func(a, b *corev1.Event) int { return lastSeen(a).Compare(lastSeen(b)) })
+	slices.Reverse(events)
+	return events
+}
+
+func lastSeen(event *corev1.Event) time.Time {
+	switch {
+	case event.Series != nil:
+		return event.Series.LastObservedTime.Time
+	case !event.LastTimestamp.IsZero():
+		return event.LastTimestamp.Time
+	default:
+		return event.EventTime.Time
+	}
+}
