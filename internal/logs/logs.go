@@ -1,0 +1,194 @@
+// Package logs prints the logs of many pods as one stream.
+package logs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
+	"k8s.io/klog/v2"
+
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+)
+
+// Options say which lines to print.
+type Options struct {
+	// Container narrows each pod to one container.
+	Container string
+	// Previous reads each container's last run instead of its current one.
+	Previous bool
+	// Tail is the number of earlier lines per container, or negative for all.
+	Tail       int64
+	Since      time.Duration
+	Timestamps bool
+}
+
+// Reader reads the logs of a target's pods. It never calls Line or Notice concurrently.
+type Reader struct {
+	Client  *kube.Client
+	Target  Target
+	Options Options
+	// Line receives each line, without its line end and with Secret values masked.
+	Line func(pod, container, text string)
+	// Notice receives remarks that are not part of any log.
+	Notice func(text string)
+
+	output sync.Mutex
+}
+
+// Print reads what has been logged so far, pod by pod. One unreadable log does not hide the others.
+func (r *Reader) Print(ctx context.Context) error {
+	pods, err := r.pods(ctx)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	found := false
+	for _, pod := range pods {
+		for _, container := range r.containers(&pod) {
+			if r.Options.Previous && container.LastTerminationState.Terminated == nil || !hasLog(container) {
+				continue
+			}
+			found = true
+			if err := r.newTail(ctx, &pod, container.Name, true).read(ctx, false); err != nil {
+				failures = append(failures, err)
+			}
+		}
+	}
+	switch {
+	case found:
+	case len(pods) == 0:
+		r.notice("%s has no pods", r.Target)
+	case r.Options.Previous:
+		r.notice("no container of %s has restarted, so there is no previous log", r.Target)
+	default:
+		r.notice("no container of %s has started yet; kubectl mlplat status says why", r.Target)
+	}
+	return errors.Join(failures...)
+}
+
+// Follow prints lines as they are logged, from new pods and restarted containers too, until ctx ends.
+func (r *Reader) Follow(ctx context.Context) error {
+	initial, err := r.pods(ctx)
+	if err != nil {
+		return err
+	}
+	if len(initial) == 0 {
+		r.notice("%s has no pods; waiting for one", r.Target)
+	}
+	ctx, fail := context.WithCancelCause(klog.NewContext(ctx, klog.Logger{}))
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer fail(nil)
+
+	watcher := r.watchPods(ctx)
+	defer watcher.Stop()
+	followed := map[types.UID]map[string]chan corev1.ContainerStatus{}
+	for {
+		var event watch.Event
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case event = <-watcher.ResultChan():
+		}
+		pod, ok := event.Object.(*corev1.Pod)
+		if !ok || !r.Target.matches(pod) {
+			continue
+		}
+		if event.Type == watch.Deleted {
+			for _, updates := range followed[pod.UID] {
+				close(updates)
+			}
+			delete(followed, pod.UID)
+			continue
+		}
+		if followed[pod.UID] == nil {
+			followed[pod.UID] = map[string]chan corev1.ContainerStatus{}
+		}
+		for _, container := range r.containers(pod) {
+			updates := followed[pod.UID][container.Name]
+			if updates == nil {
+				updates = make(chan corev1.ContainerStatus, 1)
+				followed[pod.UID][container.Name] = updates
+				wasThere := slices.ContainsFunc(initial, func(p corev1.Pod) bool { return p.UID == pod.UID })
+				running.Go(func() {
+					if err := r.newTail(ctx, pod, container.Name, wasThere).follow(ctx, updates); err != nil {
+						fail(err)
+					}
+				})
+			}
+			replace(updates, container)
+		}
+	}
+}
+
+// replace leaves only the latest status in a channel of one.
+func replace(updates chan corev1.ContainerStatus, latest corev1.ContainerStatus) {
+	select {
+	case <-updates:
+	default:
+	}
+	updates <- latest
+}
+
+// pods lists the target's pods, and checks that the container asked for is among them.
+func (r *Reader) pods(ctx context.Context) ([]corev1.Pod, error) {
+	list, err := r.Client.Typed.CoreV1().Pods(r.Target.namespace).List(ctx, metav1.ListOptions{LabelSelector: r.Target.selector})
+	if err != nil {
+		return nil, fmt.Errorf("listing the pods of %s: %w", r.Target, err)
+	}
+	pods := slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return !r.Target.matches(&pod) })
+	var names []string
+	for _, pod := range pods {
+		for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+			names = append(names, container.Name)
+		}
+	}
+	if wanted := r.Options.Container; wanted != "" && len(pods) > 0 && !slices.Contains(names, wanted) {
+		return nil, exit.Errorf(exit.Usage, "%s has no container %q; it has: %s", r.Target, wanted, choices(names))
+	}
+	return pods, nil
+}
+
+// watchPods starts with an event for each pod that exists, and outlives expired watches.
+func (r *Reader) watchPods(ctx context.Context) watch.Interface {
+	client := r.Client.Typed.CoreV1().Pods(r.Target.namespace)
+	_, _, watcher, _ := watchtools.NewIndexerInformerWatcherWithLogger(klog.FromContext(ctx), &cache.ListWatch{
+		ListWithContextFunc: func(_ context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			options.LabelSelector = r.Target.selector
+			return client.List(ctx, options)
+		},
+		WatchFuncWithContext: func(_ context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			options.LabelSelector = r.Target.selector
+			return client.Watch(ctx, options)
+		},
+	}, &corev1.Pod{})
+	return watcher
+}
+
+func (r *Reader) containers(pod *corev1.Pod) []corev1.ContainerStatus {
+	return slices.DeleteFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses),
+		func(c corev1.ContainerStatus) bool { return r.Options.Container != "" && c.Name != r.Options.Container })
+}
+
+// hasLog reports whether a container has ever run.
+func hasLog(c corev1.ContainerStatus) bool {
+	return c.State.Running != nil || c.State.Terminated != nil || c.LastTerminationState.Terminated != nil
+}
+
+func (r *Reader) notice(format string, args ...any) {
+	r.output.Lock()
+	defer r.output.Unlock()
+	r.Notice(fmt.Sprintf(format, args...))
+}
