@@ -1,0 +1,123 @@
+package stats
+
+import (
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// A mask selects fields of a protobuf message. It is indexed by field number: a nil entry drops
+// the field, an empty one keeps all of it, and any other applies to the message inside.
+//
+// Most of a pod is managed fields, environment and probes. Cutting those out of the bytes costs far
+// less than decoding them, and what is left can go to the generated decoder.
+type mask []mask
+
+// maskOf builds the mask of an API type from dotted paths of JSON names, such as spec.containers.name.
+func maskOf[T any](paths ...string) mask {
+	var m mask
+	for _, path := range paths {
+		m = m.with(reflect.TypeFor[T](), strings.Split(path, "."))
+	}
+	return m
+}
+
+func (m mask) with(message reflect.Type, path []string) mask {
+	if len(path) == 0 {
+		return mask{}
+	}
+	number, inner := protobufField(message, path[0])
+	for len(m) <= number {
+		m = append(m, nil)
+	}
+	m[number] = m[number].with(inner, path[1:])
+	return m
+}
+
+// protobufField returns the number and type of the field that has the given JSON name.
+func protobufField(message reflect.Type, name string) (int, reflect.Type) {
+	for message.Kind() == reflect.Pointer || message.Kind() == reflect.Slice {
+		message = message.Elem()
+	}
+	for field := range message.Fields() {
+		jsonName, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if tag := strings.Split(field.Tag.Get("protobuf"), ","); jsonName == name && len(tag) > 1 {
+			if number, err := strconv.Atoi(tag[1]); err == nil {
+				return number, field.Type
+			}
+		}
+	}
+	panic(fmt.Sprintf("%s has no protobuf field %q", message, name))
+}
+
+// appendSelected appends the selected fields of message to out.
+func (m mask) appendSelected(out, message []byte) ([]byte, error) {
+	for len(message) > 0 {
+		number, wireType, tagSize := protowire.ConsumeTag(message)
+		if tagSize < 0 {
+			return nil, protowire.ParseError(tagSize)
+		}
+		valueSize := protowire.ConsumeFieldValue(number, wireType, message[tagSize:])
+		if valueSize < 0 {
+			return nil, protowire.ParseError(valueSize)
+		}
+		field := message[:tagSize+valueSize]
+		message = message[len(field):]
+
+		switch {
+		case int(number) >= len(m) || m[number] == nil:
+		case len(m[number]) == 0 || wireType != protowire.BytesType:
+			out = append(out, field...)
+		default:
+			inner, _ := protowire.ConsumeBytes(field[tagSize:])
+			var err error
+			if out, err = m[number].appendNested(append(out, field[:tagSize]...), inner); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return out, nil
+}
+
+// appendNested is appendSelected with a length in front. The length is a varint padded to four bytes,
+// which is enough for maxItemSize and lets it be filled in afterwards.
+func (m mask) appendNested(out, message []byte) ([]byte, error) {
+	const more = 0x80
+	start := len(out)
+	out, err := m.appendSelected(append(out, 0, 0, 0, 0), message)
+	if err != nil {
+		return nil, err
+	}
+	size := len(out) - start - 4
+	copy(out[start:], []byte{byte(size) | more, byte(size>>7) | more, byte(size>>14) | more, byte(size >> 21)})
+	return out, nil
+}
+
+// apiObject is a pointer to a Kubernetes API type with generated protobuf code.
+type apiObject[O any] interface {
+	*O
+	Unmarshal(data []byte) error
+}
+
+// maskedDecoder returns a function that decodes only the given paths of a message and converts the result.
+// The function is not safe for concurrent use, and convert must not keep its argument.
+func maskedDecoder[O, T any, P apiObject[O]](convert func(P) T, paths ...string) func([]byte) (T, error) {
+	var (
+		fields   = maskOf[O](paths...)
+		selected []byte
+		object   O
+	)
+	return func(message []byte) (item T, err error) {
+		if selected, err = fields.appendSelected(selected[:0], message); err != nil {
+			return item, err
+		}
+		object = *new(O)
+		if err := P(&object).Unmarshal(selected); err != nil {
+			return item, err
+		}
+		return convert(&object), nil
+	}
+}

@@ -1,0 +1,51 @@
+package stats
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+)
+
+// Node is what decides whether a pod fits on a node.
+type Node struct {
+	Name        string
+	Labels      map[string]string
+	Taints      []corev1.Taint
+	Cordoned    bool
+	Ready       bool
+	Allocatable Resources
+}
+
+// ListNodes returns the nodes that match a label selector, sorted by name.
+func ListNodes(ctx context.Context, client *kube.Client, selector string) ([]Node, error) {
+	var nodes []Node
+	_, err := nodeCollection(selector).list(ctx, client, func() { nodes = nil }, func(node Node) { nodes = append(nodes, node) })
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(nodes, func(a, b Node) int { return strings.Compare(a.Name, b.Name) })
+	return nodes, nil
+}
+
+func nodeCollection(selector string) collection[corev1.Node, Node] {
+	return maskedCollection(address{api: coreAPI, resource: "nodes", labelSelector: selector}, nodeOf,
+		"metadata.name", "metadata.labels", "spec.taints", "spec.unschedulable",
+		"status.allocatable", "status.conditions.type", "status.conditions.status")
+}
+
+func nodeOf(node *corev1.Node) Node {
+	return Node{
+		Name:     node.Name,
+		Labels:   node.Labels,
+		Taints:   node.Spec.Taints,
+		Cordoned: node.Spec.Unschedulable,
+		Ready: slices.ContainsFunc(node.Status.Conditions, func(condition corev1.NodeCondition) bool {
+			return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionTrue
+		}),
+		Allocatable: ResourcesOf(node.Status.Allocatable),
+	}
+}

@@ -1,0 +1,71 @@
+// Package stats says who holds a cluster's CPUs, memory and accelerators.
+//
+// It reads lists as streams and folds each item into totals as it arrives,
+// so a cluster's pods are never all in memory. The capacity check shares that path.
+package stats
+
+import (
+	"math"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// Resources holds amounts as the scheduler does: CPU in millicores, the rest in whole units.
+type Resources map[corev1.ResourceName]int64
+
+// ResourcesOf converts quantities, rounding up.
+func ResourcesOf(list corev1.ResourceList) Resources {
+	resources := make(Resources, len(list))
+	for name, quantity := range list {
+		resources[name] = amountOf(name, quantity)
+	}
+	return resources
+}
+
+// Add adds other to r.
+func (r Resources) Add(other Resources) {
+	for name, amount := range other {
+		r[name] = add(r[name], amount)
+	}
+}
+
+// addAccelerators adds only the accelerators of other, and none with a count of zero.
+func (r Resources) addAccelerators(other Resources) {
+	for name, amount := range other {
+		if amount > 0 && IsAccelerator(name) {
+			r[name] = add(r[name], amount)
+		}
+	}
+}
+
+// IsAccelerator reports whether name is an extended resource, which is how device plugins advertise
+// GPUs, NPUs and their slices. Nothing in the API tells those from other devices.
+func IsAccelerator(name corev1.ResourceName) bool {
+	domain, _, qualified := strings.Cut(string(name), "/")
+	return qualified && domain != "kubernetes.io" && !strings.HasSuffix(domain, ".kubernetes.io")
+}
+
+func amountOf(name corev1.ResourceName, quantity resource.Quantity) int64 {
+	if name == corev1.ResourceCPU {
+		return scaled(quantity, resource.Milli)
+	}
+	return scaled(quantity, 0)
+}
+
+func scaled(quantity resource.Quantity, scale resource.Scale) int64 {
+	// The API accepts requests such as 100E, which would wrap around.
+	if quantity.AsApproximateFloat64() >= math.MaxInt64*math.Pow10(int(scale)) {
+		return math.MaxInt64
+	}
+	return quantity.ScaledValue(scale)
+}
+
+// add saturates, so that one absurd request cannot turn a total negative.
+func add(a, b int64) int64 {
+	if b > 0 && a > math.MaxInt64-b {
+		return math.MaxInt64
+	}
+	return a + b
+}

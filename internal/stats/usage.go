@@ -1,0 +1,106 @@
+package stats
+
+import (
+	"context"
+	"hash/maphash"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
+)
+
+// usageGrace is how long a report that is otherwise complete waits for the metrics API.
+const usageGrace = 15 * time.Second
+
+// usage is CPU in nanocores, so that rounding happens once per total, and memory in bytes.
+type usage struct{ nanocores, bytes int64 }
+
+func (u *usage) add(other usage) {
+	u.nanocores, u.bytes = add(u.nanocores, other.nanocores), add(u.bytes, other.bytes)
+}
+
+func (u usage) millicores() int64 { return add(u.nanocores, 1e6-1) / 1e6 }
+
+func usageOf(list corev1.ResourceList) usage {
+	return usage{nanocores: scaled(*list.Cpu(), resource.Nano), bytes: scaled(*list.Memory(), 0)}
+}
+
+// sample is the metrics API's answer for one pod or node.
+type sample struct {
+	of objectKey
+	usage
+	// complete means that both CPU and memory were given, for at least one container.
+	complete bool
+}
+
+func (s sample) key() objectKey { return s.of }
+
+func hasCPUAndMemory(list corev1.ResourceList) bool {
+	_, hasCPU := list[corev1.ResourceCPU]
+	_, hasMemory := list[corev1.ResourceMemory]
+	return hasCPU && hasMemory
+}
+
+func podSamples(namespace, selector string) collection[metricsv1beta1.PodMetrics, sample] {
+	at := address{api: metricsAPI, resource: "pods", namespace: namespace, labelSelector: selector}
+	return maskedCollection(at, func(metrics *metricsv1beta1.PodMetrics) sample {
+		s := sample{of: objectKey{metrics.Namespace, metrics.Name}, complete: len(metrics.Containers) > 0}
+		for _, container := range metrics.Containers {
+			s.add(usageOf(container.Usage))
+			s.complete = s.complete && hasCPUAndMemory(container.Usage)
+		}
+		return s
+	}, "metadata.namespace", "metadata.name", "containers.usage")
+}
+
+func nodeSamples(selector string) collection[metricsv1beta1.NodeMetrics, sample] {
+	at := address{api: metricsAPI, resource: "nodes", labelSelector: selector}
+	return maskedCollection(at, func(metrics *metricsv1beta1.NodeMetrics) sample {
+		return sample{of: objectKey{name: metrics.Name}, usage: usageOf(metrics.Usage), complete: hasCPUAndMemory(metrics.Usage)}
+	}, "metadata.name", "usage")
+}
+
+// usageIndex is read in the background while pods arrive. It keeps hashes in place of names,
+// so that matching the two lists costs a few dozen bytes a pod.
+type usageIndex struct {
+	seed   maphash.Seed
+	cancel context.CancelFunc
+	done   chan struct{}
+
+	samples map[uint64]usage
+	err     error
+}
+
+// startUsage starts to read samples. The caller must call wait or cancel.
+func startUsage[O any](ctx context.Context, cluster Cluster, samples collection[O, sample]) *usageIndex {
+	ctx, cancel := context.WithCancel(ctx)
+	index := &usageIndex{seed: maphash.MakeSeed(), cancel: cancel, done: make(chan struct{})}
+	go func() {
+		defer close(index.done)
+		index.err = each(ctx, cluster, samples, func() { index.samples = map[uint64]usage{} }, func(s sample) {
+			if s.complete {
+				index.samples[index.id(s.of)] = s.usage
+			}
+		})
+		if index.err != nil {
+			index.samples = nil
+		}
+	}()
+	return index
+}
+
+// id may be called before wait.
+func (x *usageIndex) id(key objectKey) uint64 { return maphash.Comparable(x.seed, key) }
+
+func (x *usageIndex) wait() error {
+	defer x.cancel()
+	defer time.AfterFunc(usageGrace, x.cancel).Stop()
+	<-x.done
+	return x.err
+}
+
+func (x *usageIndex) lookup(id uint64) (usage, bool) {
+	used, ok := x.samples[id]
+	return used, ok
+}

@@ -1,0 +1,131 @@
+package stats
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+)
+
+// View is one of the tables of top, with rows of type R.
+type View[R any] struct {
+	read func(context.Context, Cluster, Query) ([]R, gaps, error)
+	// total is nil for a view without a total row.
+	total func([]R) R
+
+	byName       func(a, b R) int
+	measures     map[string]func(R) float64
+	accelerators func(R) Resources
+	defaultSort  string
+}
+
+// Query says what a view shows.
+type Query struct {
+	// Namespaces is empty for all of them. It does not apply to nodes.
+	Namespaces []string
+	// Selector is a label selector, for nodes in their view and for pods in the others.
+	Selector string
+	// Labels asks for each row's labels.
+	Labels bool
+	// SortBy is one of the view's SortKeys or an accelerator's resource name.
+	SortBy string
+	// Timeout is the deadline for reading each cluster. Zero means none.
+	Timeout time.Duration
+}
+
+// Report is a view of one or more clusters.
+type Report[R any] struct {
+	Items []R `json:"items"`
+	Total *R  `json:"total,omitempty"`
+	// Warnings say what is missing, failed clusters included.
+	Warnings []string `json:"warnings"`
+	// FailedContexts are the clusters that could not be read and so have no rows.
+	FailedContexts []string `json:"failedContexts,omitempty"`
+}
+
+// reading is the outcome for one cluster.
+type reading[R any] struct {
+	rows    []R
+	missing gaps
+	err     error
+}
+
+// Read reports on the clusters, in parallel. It fails only when the one cluster that was asked for does:
+// among several, failures are part of the report.
+func (v View[R]) Read(ctx context.Context, clusters []Cluster, query Query) (Report[R], error) {
+	readings := v.readAll(ctx, clusters, query)
+	if ctx.Err() != nil {
+		return Report[R]{}, ctx.Err()
+	}
+	if len(clusters) == 1 && readings[0].err != nil {
+		return Report[R]{}, readings[0].err
+	}
+	return v.report(clusters, readings, query), nil
+}
+
+func (v View[R]) readAll(ctx context.Context, clusters []Cluster, query Query) []reading[R] {
+	readings := make([]reading[R], len(clusters))
+	var group sync.WaitGroup
+	for i, cluster := range clusters {
+		group.Go(func() { readings[i] = v.readOne(ctx, cluster, query) })
+	}
+	group.Wait()
+	return readings
+}
+
+func (v View[R]) readOne(ctx context.Context, cluster Cluster, query Query) reading[R] {
+	if cluster.Unusable != nil {
+		return reading[R]{err: cluster.Unusable}
+	}
+	if query.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, query.Timeout)
+		defer cancel()
+	}
+	done := make(chan reading[R], 1)
+	go func() {
+		rows, missing, err := v.read(ctx, cluster, query)
+		done <- reading[R]{rows, missing, err}
+	}()
+
+	var result reading[R]
+	select {
+	case result = <-done:
+	case <-ctx.Done():
+		// A read that lacks only usage is about to finish. One stuck in a credential plugin never will.
+		select {
+		case result = <-done:
+		case <-time.After(time.Second):
+			result.err = ctx.Err()
+		}
+	}
+	if result.err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		result.err = fmt.Errorf("no complete answer within %s (--timeout)", query.Timeout)
+	}
+	return result
+}
+
+func (v View[R]) report(clusters []Cluster, readings []reading[R], query Query) Report[R] {
+	report := Report[R]{Items: []R{}, Warnings: []string{}}
+	for i, result := range readings {
+		warnings := result.missing.warnings()
+		if result.err != nil {
+			warnings = []string{result.err.Error()}
+			report.FailedContexts = append(report.FailedContexts, clusters[i].Context)
+		}
+		for _, warning := range warnings {
+			if len(clusters) > 1 {
+				warning = "context " + clusters[i].Context + ": " + warning
+			}
+			report.Warnings = append(report.Warnings, warning)
+		}
+		report.Items = append(report.Items, result.rows...)
+	}
+	slices.SortFunc(report.Items, v.order(query.SortBy))
+	if v.total != nil && len(report.Items) > 0 {
+		report.Total = new(v.total(report.Items))
+	}
+	return report
+}

@@ -1,0 +1,125 @@
+package stats
+
+import (
+	"cmp"
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// PodRow is what one pod holds or, when it has no node, asks for.
+type PodRow struct {
+	Context      string            `json:"context"`
+	Namespace    string            `json:"namespace"`
+	Name         string            `json:"name"`
+	Node         string            `json:"node"`
+	Phase        corev1.PodPhase   `json:"phase"`
+	Terminating  bool              `json:"terminating"`
+	CPU          PodAmounts        `json:"cpu"`
+	Memory       PodAmounts        `json:"memory"`
+	Accelerators Resources         `json:"accelerators"`
+	Labels       map[string]string `json:"labels,omitempty"`
+}
+
+// PodAmounts adds fractions, where 1 is all of it. They are nil when unknown or when the limit is partial.
+type PodAmounts struct {
+	Amounts
+	UsageOfLimit  *float64 `json:"usageOfLimit"`
+	RequestOfNode *float64 `json:"requestOfNode"`
+	LimitOfNode   *float64 `json:"limitOfNode"`
+}
+
+// Pods is the view with a row for each pod that has not finished.
+func Pods() View[PodRow] {
+	measures := map[string]func(PodRow) float64{}
+	addAmountMeasures(measures, "cpu", func(row PodRow) Amounts { return row.CPU.Amounts })
+	addAmountMeasures(measures, "memory", func(row PodRow) Amounts { return row.Memory.Amounts })
+	return View[PodRow]{
+		read: readPodRows,
+		byName: func(a, b PodRow) int {
+			return cmp.Or(cmp.Compare(a.Context, b.Context), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		},
+		measures:     measures,
+		accelerators: func(row PodRow) Resources { return row.Accelerators },
+	}
+}
+
+func readPodRows(ctx context.Context, cluster Cluster, query Query) ([]PodRow, gaps, error) {
+	rows, missing, err := readScopes(ctx, cluster, query.Namespaces, func(ctx context.Context, namespace string) ([]PodRow, gaps, error) {
+		return readMeasuredPods(ctx, cluster, PodQuery{Namespace: namespace, Selector: query.Selector, Details: query.Labels})
+	})
+	if len(rows) == 0 {
+		return nil, missing, err
+	}
+	var nodes []Node
+	nodes, missing.nodesErr = collect(ctx, cluster, nodeCollection(""))
+	allocatable := make(map[string]Resources, len(nodes))
+	for _, node := range nodes {
+		allocatable[node.Name] = node.Allocatable
+	}
+	for i := range rows {
+		row := &rows[i]
+		row.CPU.setFractions(allocatable[row.Node][corev1.ResourceCPU])
+		row.Memory.setFractions(allocatable[row.Node][corev1.ResourceMemory])
+	}
+	return rows, missing, nil
+}
+
+func readMeasuredPods(ctx context.Context, cluster Cluster, query PodQuery) ([]PodRow, gaps, error) {
+	index := startUsage(ctx, cluster, podSamples(query.Namespace, query.Selector))
+	defer index.cancel()
+
+	var rows []PodRow
+	var missing gaps
+	err := each(ctx, cluster, query.collection(), func() { rows, missing = nil, gaps{} }, unlessFinished(func(pod Pod) {
+		row := PodRow{
+			Context: cluster.Context, Namespace: pod.Namespace, Name: pod.Name, Node: pod.Node,
+			Phase: pod.Phase, Terminating: pod.Deleting, Accelerators: Resources{}, Labels: pod.Labels,
+		}
+		row.CPU.Amounts, row.Memory.Amounts = pod.amounts()
+		row.Accelerators.addAccelerators(pod.Requests)
+		rows = append(rows, row)
+		missing.notePod(pod)
+	}))
+	if err != nil {
+		return nil, gaps{}, err
+	}
+	if len(rows) == 0 {
+		if query.Namespace != "" && cluster.isAbsent(ctx, query.Namespace) {
+			missing.absent = []string{query.Namespace}
+		}
+		return nil, missing, nil
+	}
+
+	missing.usageErr = index.wait()
+	for i := range rows {
+		row := &rows[i]
+		used, found := index.lookup(index.id(objectKey{row.Namespace, row.Name}))
+		switch {
+		case row.Node == "": // any sample is of an earlier pod with this name
+		case found:
+			row.CPU.Usage, row.Memory.Usage = measured(used.millicores(), true), measured(used.bytes, true)
+		case row.Phase == corev1.PodRunning && missing.usageErr == nil:
+			missing.unmeasuredPods++
+		}
+	}
+	return rows, missing, nil
+}
+
+func (a *PodAmounts) setFractions(allocatable int64) {
+	a.RequestOfNode = fraction(a.Request, allocatable)
+	if a.LimitPartial {
+		return
+	}
+	a.LimitOfNode = fraction(a.Limit, allocatable)
+	if a.Used != nil {
+		a.UsageOfLimit = fraction(*a.Used, a.Limit)
+	}
+}
+
+func fraction(part, whole int64) *float64 {
+	if whole <= 0 {
+		return nil
+	}
+	return new(float64(part) / float64(whole))
+}
