@@ -5,6 +5,7 @@
 package config
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -77,6 +78,16 @@ func section[S Spec](kind, key string, specs map[string]S) []Component {
 		components = append(components, Component{Name: name, Kind: kind, Path: key + "." + name, Spec: specs[name]})
 	}
 	return components
+}
+
+// Clone returns a deep copy that still knows where each value was typed.
+func (c *Config) Clone() (*Config, error) {
+	encoded, err := json.Marshal(c)
+	if err != nil {
+		return nil, err
+	}
+	clone := &Config{Warnings: slices.Clone(c.Warnings), places: c.places}
+	return clone, json.Unmarshal(encoded, clone)
 }
 
 // Lowered names the checks whose errors count as warnings.

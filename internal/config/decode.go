@@ -49,7 +49,9 @@ func (d *decoder) value(n *node, t reflect.Type, path string) (any, bool) {
 		return d.patch(n, path)
 	case n.kind == scalarNode && (want == scalarNode || hasScalarForm(t)):
 		value, err := readScalar(n.text, t)
-		if err != nil {
+		if err != nil && strings.HasSuffix(n.text, ",") {
+			return d.fail(n, path, "%s", trailingComma)
+		} else if err != nil {
 			return d.fail(n, path, "%v", err)
 		}
 		return value, true
@@ -82,6 +84,11 @@ func (d *decoder) list(n *node, element reflect.Type, path string) []any {
 func (d *decoder) entries(n *node, element reflect.Type, path string) map[string]any {
 	entries := make(map[string]any, len(n.fields))
 	for key, field := range n.fields {
+		if name, _, joined := strings.Cut(strings.ReplaceAll(key, ":", "="), "="); joined && element == reflect.TypeFor[EnvValue]() {
+			// What follows the name is a value, and may be a secret.
+			d.fail(field, childOf(path, name), "write NAME: value, with a colon and a space")
+			continue
+		}
 		value, ok := d.value(field, element, childOf(path, key))
 		if ok {
 			entries[key] = value

@@ -3,8 +3,6 @@ package config
 import (
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -52,10 +50,17 @@ func parseDocument(file File) (Text, *yaml.Node, error) {
 	if err != nil {
 		return Text{}, nil, err
 	}
-	documents, err := parseDocuments(text.Content)
+	content := text.Content
+	if isJSON(content) {
+		if line, cause := ExplainJSON(content); line > 0 {
+			return Text{}, nil, problemAt(bundle.Origin{File: file.Name, Line: line}, "%s", cause)
+		}
+		content = joinSurrogates(content)
+	}
+	documents, err := parseDocuments(content)
 	switch {
 	case err != nil:
-		line, cause := explainSyntax(text.Content, err)
+		line, cause := explainYAML(content, err)
 		return Text{}, nil, problemAt(bundle.Origin{File: file.Name, Line: line}, "%s", cause)
 	case len(documents) == 0:
 		return Text{}, nil, problemAt(bundle.Origin{File: file.Name, Line: 1}, "the file is empty; \"kubectl mlplat init\" writes a starter")
@@ -92,11 +97,4 @@ func fieldOf(mapping *yaml.Node, key string) *yaml.Node {
 		}
 	}
 	return nil
-}
-
-// explainSyntax finds the line and the likely cause of a parser's error. It never quotes the line, which may hold a secret.
-func explainSyntax(content string, err error) (int, string) {
-	parts := regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`).FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(parts[1])
-	return line, parts[2]
 }

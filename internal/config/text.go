@@ -3,7 +3,6 @@ package config
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -11,29 +10,6 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
-
-// MaxFileSize is the most that one input file may hold, in bytes.
-const MaxFileSize = 8 << 20
-
-// File is one input, as it was saved.
-type File struct {
-	// Name is how messages refer to it: its path, unless it is standard input.
-	Name  string
-	Data  []byte
-	Stdin bool
-}
-
-// Read reads one input, and refuses it as soon as it passes MaxFileSize.
-func Read(name string, r io.Reader) (File, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
-	if err != nil {
-		return File{}, problemAt(bundle.Origin{File: name}, "%v", err)
-	}
-	if len(data) > MaxFileSize {
-		return File{}, problemAt(bundle.Origin{File: name}, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
-	}
-	return File{Name: name, Data: data}, nil
-}
 
 // Text is a file's content in UTF-8, without a byte-order mark. Line ends are as they were saved.
 type Text struct {

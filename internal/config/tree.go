@@ -112,6 +112,8 @@ func (e *expander) expandFields(n *node, source *yaml.Node, path string, depth i
 			}
 		case key.Style == 0 && startsWithSmartQuote(key.Value):
 			e.problems.Addf(at.origin(path), "%s", smartQuotes)
+		case strings.ContainsRune(key.Value, '\u00a0'):
+			e.problems.Addf(at.origin(path), "%s", noBreakSpace)
 		case duplicate:
 			e.problems.Addf(at.origin(childOf(path, key.Value)), "duplicate key, first set on line %d; keep one", first.place.line)
 		default:
@@ -144,12 +146,6 @@ func (e *expander) withinLimits(source *yaml.Node, at place, depth int) bool {
 	}
 	e.exceeded = true
 	return false
-}
-
-const smartQuotes = "typographic (smart) quotes do not quote; use straight ones (\"), around them if they belong to the text"
-
-func startsWithSmartQuote(text string) bool {
-	return strings.IndexAny(text, "“”‘’„") == 0
 }
 
 // overlay lays top over base, which may be nil: maps merge, null removes, and anything else replaces.

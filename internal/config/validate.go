@@ -11,8 +11,6 @@ import (
 const (
 	maxComponents = 2000
 	maxReplicas   = 10_000
-	// maxReleaseName leaves room for the names of the release's own records.
-	maxReleaseName = 53
 )
 
 // CheckNames lists what the checks key accepts.
@@ -53,7 +51,7 @@ func (v *validator) stack() {
 	if cfg.Name == "" {
 		v.errorf("name", "is required; it names the release")
 	} else {
-		v.label("name", cfg.Name, maxReleaseName)
+		v.label("name", cfg.Name, validation.DNS1123LabelMaxLength)
 	}
 	if cfg.Namespace != "" {
 		v.label("namespace", cfg.Namespace, validation.DNS1123LabelMaxLength)
@@ -102,6 +100,11 @@ func (v *validator) errorf(path, format string, args ...any) {
 			if v.faulty[at] {
 				return
 			}
+		}
+	}
+	for _, arg := range args {
+		if text, ok := arg.(string); ok && strings.HasSuffix(text, ",") {
+			format, args = trailingComma, nil
 		}
 	}
 	v.problems.Addf(origin, format, args...)
