@@ -95,6 +95,9 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 	})
 	env.connection.AddFlags(root.PersistentFlags())
 
-	root.AddCommand(newCompletion())
+	root.AddCommand(
+		newRender(env),
+		newCompletion(),
+	)
 	return root
 }

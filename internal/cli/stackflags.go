@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/source"
+)
+
+// stackFlags say where a release's desired state is read from.
+type stackFlags struct {
+	paths       []string
+	assignments []string
+
+	// own holds just these flags, to tell a typed one from a default out of the user's settings.
+	own *pflag.FlagSet
+}
+
+func (f *stackFlags) register(cmd *cobra.Command) {
+	f.own = pflag.NewFlagSet("input", pflag.ContinueOnError)
+	f.own.StringArrayVarP(&f.paths, "filename", "f", nil, "Stack file, a folder of them, or - for standard input; repeat to overlay (default "+config.DefaultFile+")")
+	f.own.StringArrayVar(&f.assignments, "set", nil, "Override one value, as in apps.web.replicas=3; may be repeated")
+	cmd.Flags().AddFlagSet(f.own)
+	completeFlag(cmd, "filename", cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt))
+	completeFlag(cmd, "set", cobra.NoFileCompletions)
+}
+
+// given reports whether any of the flags was typed.
+func (f *stackFlags) given() bool {
+	typed := false
+	f.own.VisitAll(func(flag *pflag.Flag) { typed = typed || flag.Changed })
+	return typed
+}
+
+// fromStdin reports whether the input uses up standard input, which leaves no way to answer a question.
+func (f *stackFlags) fromStdin() bool { return slices.Contains(f.paths, "-") }
+
+// load reads the input. It never contacts the cluster.
+func (f *stackFlags) load(env *env) (source.Source, error) {
+	paths := f.paths
+	if len(paths) == 0 {
+		paths = []string{config.DefaultFile}
+	}
+	files, err := config.Open(paths, env.In)
+	if err != nil {
+		return nil, err
+	}
+	return source.Load(source.Request{Files: files, Assignments: f.assignments, Namespace: env.namespaceFlag(), Fallback: env.namespace})
+}
