@@ -97,6 +97,7 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 
 	root.AddCommand(
 		newRender(env),
+		newSchema(env),
 		newCompletion(),
 	)
 	return root

@@ -91,7 +91,7 @@ type Drain struct {
 	// Seconds is the length of the pause. Zero turns it off.
 	Seconds *int32 `json:"seconds,omitempty"`
 	// Method is exec (the default), which runs the image's sleep, or kubelet, which needs Kubernetes 1.30.
-	Method string `json:"method,omitempty"`
+	Method string `json:"method,omitempty" jsonschema:"enum=exec,enum=kubelet"`
 }
 
 // Pod gives every struct that embeds the settings a way to reach them.

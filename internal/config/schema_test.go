@@ -1,0 +1,104 @@
+package config
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/invopop/jsonschema"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+var update = flag.Bool("update", false, "rewrite schema.json")
+
+func TestSchemaMatchesTheTypes(t *testing.T) {
+	generated := generateSchema(t)
+	if *update {
+		if err := os.WriteFile("schema.json", []byte(generated), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if generated != Schema() {
+		t.Error("schema.json is stale; run go test ./internal/config -run Schema -update")
+	}
+}
+
+// generateSchema requires no key, since a file may be an overlay.
+func generateSchema(t *testing.T) string {
+	reflector := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, RequiredFromJSONSchemaTags: true, Mapper: specialSchema}
+	if err := reflector.AddGoComments(reflect.TypeFor[Config]().PkgPath(), ".", jsonschema.WithFullComment()); err != nil {
+		t.Fatal(err)
+	}
+	root := reflector.Reflect(&Config{})
+	root.Title = "kubectl mlplat stack file"
+	root.PatternProperties = map[string]*jsonschema.Schema{`^(x-|\$schema$)`: jsonschema.TrueSchema}
+	root.Properties.Value("apiVersion").Const = APIVersion
+	checks := root.Properties.Value("checks")
+	checks.PropertyNames, checks.AdditionalProperties = enum(CheckNames()...), enum("warning", "error")
+	for _, short := range []string{"EnvValue", "SecretName"} {
+		root.Definitions[short] = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{anyScalar(), root.Definitions[short]}}
+	}
+	forEditors(root)
+	for _, definition := range root.Definitions {
+		forEditors(definition)
+	}
+	encoded, err := json.MarshalIndent(root, "", "  ")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(encoded) + "\n"
+}
+
+func specialSchema(t reflect.Type) *jsonschema.Schema {
+	switch t {
+	case reflect.TypeFor[resource.Quantity](), reflect.TypeFor[intstr.IntOrString](), reflect.TypeFor[metav1.Duration]():
+		return anyScalar()
+	case reflect.TypeFor[NodePort]():
+		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "integer", Minimum: "1", Maximum: "65535"}, enum("auto")}}
+	case reflect.TypeFor[Patches]():
+		return &jsonschema.Schema{Type: "object"}
+	case reflect.TypeFor[corev1.PullPolicy]():
+		return enum("Always", "IfNotPresent", "Never")
+	default:
+		return nil
+	}
+}
+
+// forEditors lets text be any scalar, as the loader does, and makes descriptions start with the key as it is typed.
+func forEditors(s *jsonschema.Schema) {
+	if s == nil {
+		return
+	}
+	if s.Type == "string" && s.Enum == nil && s.Const == nil {
+		s.Type, s.Extras = "", anyScalar().Extras
+	}
+	s.Description = strings.ReplaceAll(s.Description, "\n", " ")
+	for _, child := range append([]*jsonschema.Schema{s.Items, s.AdditionalProperties}, s.AnyOf...) {
+		if child != jsonschema.FalseSchema {
+			forEditors(child)
+		}
+	}
+	for pair := s.Properties.Oldest(); pair != nil; pair = pair.Next() {
+		if field, rest, _ := strings.Cut(pair.Value.Description, " "); strings.EqualFold(field, pair.Key) {
+			pair.Value.Description = pair.Key + " " + rest
+		}
+		forEditors(pair.Value)
+	}
+}
+
+func anyScalar() *jsonschema.Schema {
+	return &jsonschema.Schema{Extras: map[string]any{"type": []string{"string", "number", "boolean"}}}
+}
+
+func enum(values ...string) *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: "string"}
+	for _, value := range values {
+		s.Enum = append(s.Enum, value)
+	}
+	return s
+}
