@@ -1,0 +1,49 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
+)
+
+func checkNodePorts(_ context.Context, in *inspection, r *report) error {
+	for _, collision := range in.Collisions {
+		r.add(finding.Error, subject{origin: collision.Port.Origin}, collision.Problem(), portFix(collision))
+	}
+	for _, change := range in.Plan.Changes {
+		// The survey saw this port free, so someone has taken it since.
+		if refusalOf(change.Rejection) == refusedPort && !hasNoFreePort(in.Collisions, change.Ref().Name) {
+			r.add(finding.Error, subjectOf(change), reasonOf(change.Rejection), "run again with --on-conflict=auto, or name another port")
+		}
+	}
+	if in.PortsUnknown != "" {
+		r.add(finding.Unknown, subject{}, "not checked in full: "+in.PortsUnknown,
+			"ask an administrator for the right to list Services in all namespaces, or silence this with --skip-check nodeport")
+	}
+	return nil
+}
+
+// hasNoFreePort reports whether the Service had to be rehearsed with a port that is known to collide.
+func hasNoFreePort(collisions []nodeport.Collision, service string) bool {
+	for _, collision := range collisions {
+		if collision.Port.Service == service && collision.Free == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func portFix(collision nodeport.Collision) string {
+	key := cmp.Or(collision.Port.Origin.Path, collision.Port.Key)
+	if collision.Free == 0 {
+		return fmt.Sprintf("every port in %s is taken: free one ('kubectl mlplat ports' lists the holders), or remove %s", collision.Range, key)
+	}
+	fix := fmt.Sprintf("port %d is free: set %s to it, or add --on-conflict=auto", collision.Free, key)
+	if collision.Holder == nil {
+		fix += "; if this cluster has another range, give it with --node-port-range"
+	}
+	return fix
+}
