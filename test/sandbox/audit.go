@@ -44,8 +44,11 @@ func (r Request) String() string { return fmt.Sprintf("%s %s (%d)", r.Verb, r.UR
 // AuditLog returns the path of the API server's audit log.
 func (c *Cluster) AuditLog() string { return c.path(auditFile) }
 
-// Requests returns a user's requests in their order of arrival, reading the audit log from a byte offset.
-func (c *Cluster) Requests(user string, offset int64) ([]Request, error) {
+// Requests returns, in order, a user's requests that arrived while the audit log grew from one size to another.
+func (c *Cluster) Requests(user string, offset, end int64) ([]Request, error) {
+	if offset == end {
+		return nil, nil
+	}
 	log, err := os.Open(c.AuditLog())
 	if err != nil {
 		return nil, err
@@ -64,6 +67,8 @@ func (c *Cluster) Requests(user string, offset int64) ([]Request, error) {
 		} else if err != nil {
 			return nil, err
 		}
+		arrivedInTime := offset < end
+		offset += int64(len(line))
 		// The offset may fall inside a line that was being written.
 		if !bytes.HasPrefix(line, []byte(`{"kind":"Event"`)) || !bytes.Contains(line, byUser) {
 			continue
@@ -81,7 +86,7 @@ func (c *Cluster) Requests(user string, offset int64) ([]Request, error) {
 			Resource: event.ObjectRef.Resource, Subresource: event.ObjectRef.Subresource,
 			Namespace: event.ObjectRef.Namespace, Name: event.ObjectRef.Name,
 		}
-		if event.Stage == "RequestReceived" {
+		if event.Stage == "RequestReceived" && arrivedInTime {
 			positions[event.AuditID] = len(requests)
 			requests = append(requests, request)
 		} else if position, ok := positions[event.AuditID]; ok {
