@@ -13,7 +13,6 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/klog/v2"
 
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
@@ -48,22 +47,9 @@ func Main() int {
 		err = exit.Errorf(exit.Interrupted, "interrupted")
 	}
 	if err != nil && err.Error() != "" {
-		fmt.Fprintln(streams.Err, ui.Paint(streams.Err, ui.Red, "error:"), ui.Escape(plainly(err)))
+		fmt.Fprintln(streams.Err, ui.Paint(streams.Err, ui.Red, "error:"), ui.Escape(kube.Explain(err)))
 	}
 	return int(exit.CodeOf(err))
-}
-
-// plainly drops the request's details from errors that are about the connection and not the request.
-func plainly(err error) string {
-	var unreachable *kube.UnreachableError
-	switch {
-	case errors.As(err, &unreachable):
-		return unreachable.Error()
-	case apierrors.IsUnauthorized(err):
-		return "the cluster did not accept your credentials; log in again, or check the kubeconfig's user"
-	default:
-		return err.Error()
-	}
 }
 
 // NewRoot builds the command tree.
@@ -97,6 +83,7 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 
 	root.AddCommand(
 		newRender(env),
+		newTop(env),
 		newSchema(env),
 		newCompletion(),
 	)

@@ -25,6 +25,8 @@ type Cluster struct {
 	Unusable error
 	// HomeNamespace is the context's own: the only one to try for a user who cannot list them.
 	HomeNamespace string
+	// OneOfSeveral makes the cluster's failure a part of the report, and names it in its warnings.
+	OneOfSeveral bool
 
 	// mirrors is set while watching.
 	mirrors *mirrors
@@ -166,6 +168,6 @@ func causeOf(err error) string {
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return "no answer in time"
 	default:
-		return err.Error()
+		return kube.Explain(err)
 	}
 }

@@ -105,7 +105,9 @@ func (m *mirror[O, T]) follow(ctx context.Context, version string) {
 	var err error
 	for failures := 0; failures < maxWatchFailures && !isExpired(err) && ctx.Err() == nil; {
 		started, from := time.Now(), version
-		if version, err = m.watch(kube.WithoutRetry(ctx), from); err == nil || version != from {
+		version, err = m.watch(kube.WithoutRetry(ctx), from)
+		// client-go reports a dropped connection as a watch that ends at once, without an error.
+		if version != from || err == nil && time.Since(started) >= minWatchTime {
 			failures = 0
 		} else {
 			failures++

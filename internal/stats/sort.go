@@ -49,6 +49,11 @@ func (v View[R]) order(key string) func(a, b R) int {
 	}
 }
 
+func (v View[R]) byName(a, b R) int {
+	first, second := v.id(a), v.id(b)
+	return cmp.Or(cmp.Compare(v.context(a), v.context(b)), cmp.Compare(first.namespace, second.namespace), cmp.Compare(first.name, second.name))
+}
+
 // acceleratorMeasure is the count of one resource, or the largest count of any: unlike devices do not add up.
 func (v View[R]) acceleratorMeasure(key string) func(R) float64 {
 	return func(row R) float64 {

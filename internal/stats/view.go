@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
 // View is one of the tables of top, with rows of type R.
@@ -15,7 +17,9 @@ type View[R any] struct {
 	// total is nil for a view without a total row.
 	total func([]R) R
 
-	byName       func(a, b R) int
+	// id tells a row from the others of its cluster.
+	id           func(R) objectKey
+	context      func(R) string
 	measures     map[string]func(R) float64
 	accelerators func(R) Resources
 	defaultSort  string
@@ -52,14 +56,13 @@ type reading[R any] struct {
 	err     error
 }
 
-// Read reports on the clusters, in parallel. It fails only when the one cluster that was asked for does:
-// among several, failures are part of the report.
+// Read reports on the clusters, in parallel. The failure of one among several is part of the report.
 func (v View[R]) Read(ctx context.Context, clusters []Cluster, query Query) (Report[R], error) {
 	readings := v.readAll(ctx, clusters, query)
 	if ctx.Err() != nil {
 		return Report[R]{}, ctx.Err()
 	}
-	if len(clusters) == 1 && readings[0].err != nil {
+	if !clusters[0].OneOfSeveral && readings[0].err != nil {
 		return Report[R]{}, readings[0].err
 	}
 	return v.report(clusters, readings, query), nil
@@ -112,11 +115,11 @@ func (v View[R]) report(clusters []Cluster, readings []reading[R], query Query) 
 	for i, result := range readings {
 		warnings := result.missing.warnings()
 		if result.err != nil {
-			warnings = []string{result.err.Error()}
+			warnings = []string{kube.Explain(result.err)}
 			report.FailedContexts = append(report.FailedContexts, clusters[i].Context)
 		}
 		for _, warning := range warnings {
-			if len(clusters) > 1 {
+			if clusters[i].OneOfSeveral {
 				warning = "context " + clusters[i].Context + ": " + warning
 			}
 			report.Warnings = append(report.Warnings, warning)
@@ -125,7 +128,29 @@ func (v View[R]) report(clusters []Cluster, readings []reading[R], query Query) 
 	}
 	slices.SortFunc(report.Items, v.order(query.SortBy))
 	if v.total != nil && len(report.Items) > 0 {
-		report.Total = new(v.total(report.Items))
+		rows := v.distinctRows(clusters, readings)
+		report.Total = new(v.total(rows))
+		if len(rows) < len(report.Items) {
+			report.Warnings = append(report.Warnings, "some contexts reach the same cluster; the total counts it once")
+		}
 	}
 	return report
+}
+
+// distinctRows leaves out what an earlier context of the same cluster has shown.
+func (v View[R]) distinctRows(clusters []Cluster, readings []reading[R]) []R {
+	type place struct {
+		server string
+		objectKey
+	}
+	var rows []R
+	seen := map[place]bool{}
+	for i, result := range readings {
+		for _, row := range result.rows {
+			if at := (place{clusters[i].Client.Config.Host, v.id(row)}); !seen[at] {
+				seen[at], rows = true, append(rows, row)
+			}
+		}
+	}
+	return rows
 }

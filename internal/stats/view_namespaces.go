@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"cmp"
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
@@ -48,10 +47,9 @@ func Namespaces() View[NamespaceRow] {
 				return readNamespaceRows(ctx, cluster, PodQuery{Namespace: namespace, Selector: query.Selector})
 			})
 		},
-		total: totalOfNamespaces,
-		byName: func(a, b NamespaceRow) int {
-			return cmp.Or(cmp.Compare(a.Context, b.Context), cmp.Compare(a.Namespace, b.Namespace))
-		},
+		total:        totalOfNamespaces,
+		id:           func(row NamespaceRow) objectKey { return objectKey{namespace: row.Namespace} },
+		context:      func(row NamespaceRow) string { return row.Context },
 		measures:     measures,
 		accelerators: func(row NamespaceRow) Resources { return row.Accelerators },
 	}

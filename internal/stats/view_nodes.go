@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -53,11 +52,10 @@ func Nodes() View[NodeRow] {
 		measures[name] = measures[name+".free"]
 	}
 	return View[NodeRow]{
-		read:  readNodeRows,
-		total: totalOfNodes,
-		byName: func(a, b NodeRow) int {
-			return cmp.Or(cmp.Compare(a.Context, b.Context), cmp.Compare(a.Name, b.Name))
-		},
+		read:         readNodeRows,
+		total:        totalOfNodes,
+		id:           func(row NodeRow) objectKey { return objectKey{name: row.Name} },
+		context:      func(row NodeRow) string { return row.Context },
 		measures:     measures,
 		accelerators: NodeRow.availableAccelerators,
 		defaultSort:  sortByAccelerators,

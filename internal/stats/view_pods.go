@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"cmp"
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,10 +34,9 @@ func Pods() View[PodRow] {
 	addAmountMeasures(measures, "cpu", func(row PodRow) Amounts { return row.CPU.Amounts })
 	addAmountMeasures(measures, "memory", func(row PodRow) Amounts { return row.Memory.Amounts })
 	return View[PodRow]{
-		read: readPodRows,
-		byName: func(a, b PodRow) int {
-			return cmp.Or(cmp.Compare(a.Context, b.Context), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-		},
+		read:         readPodRows,
+		id:           func(row PodRow) objectKey { return objectKey{row.Namespace, row.Name} },
+		context:      func(row PodRow) string { return row.Context },
 		measures:     measures,
 		accelerators: func(row PodRow) Resources { return row.Accelerators },
 	}

@@ -21,7 +21,7 @@ func (v View[R]) Watch(ctx context.Context, clusters []Cluster, query Query, int
 		clusters[i].mirrors = newMirrors(ctx)
 	}
 	readings := v.readAll(ctx, clusters, query)
-	if len(clusters) == 1 && readings[0].err != nil && ctx.Err() == nil {
+	if !clusters[0].OneOfSeveral && readings[0].err != nil && ctx.Err() == nil {
 		return readings[0].err
 	}
 
