@@ -85,6 +85,7 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 		newRender(env),
 		newTop(env),
 		newSchema(env),
+		newVersion(env),
 		newCompletion(),
 	)
 	return root
