@@ -1,0 +1,56 @@
+export CGO_ENABLED := 0
+
+# The sandbox's release of Kubernetes, from 1.25 to 1.37. Empty means 1.34.
+export KUBERNETES_VERSION
+
+# RUN picks tests by name.
+RUN ?= .
+
+LINT_VERSION := 2.12.2
+LINT_PREFIX := $(CURDIR)/.cache/golangci-lint-$(LINT_VERSION)
+CONDA := $(shell command -v micromamba || command -v mamba || command -v conda || true)
+
+.PHONY: help build install test test-workloads lint vet generate demo demo-stop control-plane bin/sandbox
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' Makefile
+
+build: ## Build bin/kubectl-mlplat
+	go build -o bin/ ./cmd/kubectl-mlplat
+
+install: ## Install the plugin into Go's bin folder
+	go install ./cmd/kubectl-mlplat
+
+demo: build bin/sandbox ## Start a sandbox cluster and deploy a stack to it
+	@sh test/demo/demo.sh
+
+demo-stop: bin/sandbox ## Stop that cluster
+	@bin/sandbox stop
+
+# The end-to-end tests mostly wait, so more of them run at once than there are cores.
+test: control-plane ## Run all tests, against a real control plane
+	go test -count=1 -parallel 8 -timeout 45m -run '$(RUN)' ./...
+
+test-workloads: control-plane ## Run the rendered pods on a real kubelet (Linux, root)
+	go test -tags workloads -count=1 -timeout 90m -v -run '$(RUN)' ./test/workloads
+
+# A cache that other checkouts share can answer with findings about their files.
+lint: ## Run golangci-lint
+	@test -x "$(LINT_PREFIX)/bin/golangci-lint" || $(if $(CONDA),$(LINT_FROM_CONDA) ||) $(LINT_FROM_SOURCE)
+	GOLANGCI_LINT_CACHE="$(CURDIR)/.cache/lint" "$(LINT_PREFIX)/bin/golangci-lint" run --allow-parallel-runners ./...
+
+LINT_FROM_CONDA = "$(CONDA)" create --yes --quiet --prefix "$(LINT_PREFIX)" --override-channels --channel conda-forge golangci-lint=$(LINT_VERSION)
+LINT_FROM_SOURCE = GOBIN="$(LINT_PREFIX)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+
+vet: ## Run go vet
+	go vet -tags workloads ./...
+
+generate: ## Refresh the JSON Schema and the command reference
+	go test ./internal/config -run Schema -update
+	go test ./test/docs -run CommandReference -update
+
+control-plane: bin/sandbox
+	@bin/sandbox fetch
+
+bin/sandbox:
+	@go build -o bin/ ./test/sandbox/cmd/sandbox
