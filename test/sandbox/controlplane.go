@@ -63,9 +63,9 @@ func (c *Cluster) startAPI(ctx context.Context, fail context.CancelCauseFunc) er
 	}); err != nil {
 		return err
 	}
-	if err := c.spawn(fail, "kube-apiserver",
-		"--etcd-servers="+etcd, "--bind-address=127.0.0.1", fmt.Sprintf("--secure-port=%d", ports[2]),
-		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16",
+	if err := c.spawn(fail, "kube-apiserver", append(c.addressFlags(),
+		"--etcd-servers="+etcd, fmt.Sprintf("--secure-port=%d", ports[2]),
+		"--service-cluster-ip-range=10.96.0.0/16",
 		"--tls-cert-file="+c.path("server.crt"), "--tls-private-key-file="+c.path("server.key"),
 		"--client-ca-file="+c.path("ca.crt"), "--token-auth-file="+c.path("tokens.csv"), "--authorization-mode=RBAC",
 		"--service-account-issuer=https://kubernetes.default.svc",
@@ -73,7 +73,7 @@ func (c *Cluster) startAPI(ctx context.Context, fail context.CancelCauseFunc) er
 		"--disable-admission-plugins=TaintNodesByCondition", "--allow-privileged",
 		"--kubelet-preferred-address-types=InternalIP", "--enable-priority-and-fairness=false", "--profiling=false",
 		"--audit-policy-file="+c.path("audit.yaml"), "--audit-log-path="+c.AuditLog(), "--audit-log-maxsize=100000",
-	); err != nil {
+	)...); err != nil {
 		return err
 	}
 	client, err := c.internalClient()
@@ -87,6 +87,14 @@ func (c *Cluster) startAPI(ctx context.Context, fail context.CancelCauseFunc) er
 		_, err := client.CoreV1().Namespaces().Get(ctx, metav1.NamespaceDefault, metav1.GetOptions{})
 		return err
 	})
+}
+
+func (c *Cluster) addressFlags() []string {
+	if c.address != nil {
+		return []string{"--advertise-address=" + c.address.String()}
+	}
+	// Endpoints may not be loopback addresses.
+	return []string{"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none"}
 }
 
 // startControllers starts the simulator, the controller manager and the scheduler.

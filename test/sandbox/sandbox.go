@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,6 +33,9 @@ type Options struct {
 	Roomy bool
 	// APIOnly starts just etcd and the API server, so that objects stay exactly as they were written.
 	APIOnly bool
+	// Address also serves the API there and as the kubernetes Service, for real pods. The API server then listens on
+	// every interface, so this is for a network namespace of its own.
+	Address net.IP
 	// Progress is told about slow steps. The default is os.Stderr.
 	Progress io.Writer
 }
@@ -50,6 +54,7 @@ type Cluster struct {
 	// PID is the process that called Start.
 	PID int `json:"pid"`
 
+	address  net.IP
 	cleanups []func()
 }
 
@@ -68,7 +73,7 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 		return nil, err
 	}
 	for attempt := 1; ; attempt++ {
-		cluster := &Cluster{Dir: dir, Bin: bin, Version: options.Version, Roomy: options.Roomy, PID: os.Getpid()}
+		cluster := &Cluster{Dir: dir, Bin: bin, Version: options.Version, Roomy: options.Roomy, PID: os.Getpid(), address: options.Address}
 		err := cluster.start(ctx, options)
 		if err == nil {
 			return cluster, nil
