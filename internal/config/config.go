@@ -35,6 +35,8 @@ type Config struct {
 	Models map[string]*Model `json:"models,omitempty"`
 	// Apps are stateless services and workers.
 	Apps map[string]*App `json:"apps,omitempty"`
+	// Kafka are Kafka clusters.
+	Kafka map[string]*Kafka `json:"kafka,omitempty"`
 
 	// Warnings are about settings that are valid but probably not what was meant.
 	Warnings []string `json:"-"`
@@ -69,6 +71,7 @@ func (c *Config) Components() []Component {
 	return slices.Concat(
 		section("model", "models", c.Models),
 		section("app", "apps", c.Apps),
+		section("kafka", "kafka", c.Kafka),
 	)
 }
 

@@ -40,7 +40,7 @@ func generateSchema(t *testing.T) string {
 	root.Properties.Value("apiVersion").Const = APIVersion
 	checks := root.Properties.Value("checks")
 	checks.PropertyNames, checks.AdditionalProperties = enum(CheckNames()...), enum("warning", "error")
-	for _, short := range []string{"EnvValue", "SecretName"} {
+	for _, short := range []string{"EnvValue", "SecretName", "KafkaExternal", "KafkaUI", "KafkaExporter"} {
 		root.Definitions[short] = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{anyScalar(), root.Definitions[short]}}
 	}
 	forEditors(root)
