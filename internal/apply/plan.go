@@ -38,6 +38,8 @@ type Change struct {
 	Autoscaled bool
 	// Drift lists the fields whose live value is not the manifest's.
 	Drift []string
+	// ClaimOf names the StatefulSet whose claim this is. Such a change follows from the bundle, but is not in it.
+	ClaimOf bundle.Ref
 
 	// Rehearse fills in the rest.
 
@@ -71,7 +73,7 @@ type Plan struct {
 func Wanted(b *bundle.Bundle, last *release.Revision) []bundle.Ref {
 	refs := slices.Concat(last.Inventory(), b.Inherited)
 	for _, object := range b.Objects {
-		refs = append(refs, object.Ref())
+		refs = append(append(refs, object.Ref()), claimRefs(object.Manifest)...)
 	}
 	slices.SortFunc(refs, bundle.Ref.Compare)
 	return slices.Compact(refs)
@@ -96,6 +98,7 @@ func NewPlan(b *bundle.Bundle, snapshot *kube.Snapshot, last *release.Revision) 
 			change.leaveReplicas(floor)
 		}
 		change.keepDroppedSurge(recorded[ref])
+		plan.Changes = append(plan.Changes, change.growClaims(snapshot)...)
 		change.decide(b.Release, asRecorded && last.Outcome.Complete())
 		plan.Changes = append(plan.Changes, change)
 	}

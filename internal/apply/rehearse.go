@@ -41,7 +41,7 @@ func (p *Plan) rehearse(ctx context.Context, client *kube.Client, change *Change
 	if conflicts := conflictsOf(err); len(conflicts) > 0 {
 		change.contested, options.Force = true, true
 		change.Conflicts = slices.DeleteFunc(conflicts, func(c Conflict) bool {
-			return c.Manager == kube.FieldManager || p.endsAutoscaling(change, c) || change.Autoscaled && c.Field == ".spec.replicas"
+			return c.Manager == kube.FieldManager || change.Expands() || p.endsAutoscaling(change, c) || change.Autoscaled && c.Field == ".spec.replicas"
 		})
 		result, err = client.Apply(ctx, p.Bundle.Namespace, manifest, options)
 	}

@@ -60,6 +60,7 @@ func checks() []check {
 		{name: "nodeport", run: checkNodePorts},
 		{name: "namespace", run: checkNamespace},
 		{name: "ownership", run: checkOwnership},
+		{name: "kafka", run: checkKafka, mandatory: true},
 	}
 }
 
