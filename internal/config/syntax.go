@@ -80,6 +80,12 @@ func ExplainJSON(content string) (int, string) {
 	switch {
 	case strings.Contains(syntax.Error(), "unexpected end"):
 		return line, "the JSON ends early; a closing brace or quote is missing"
+	case strings.Contains(syntax.Error(), "in string literal") && rest[0] == '\t':
+		return line, `a tab inside a string; write it as \t`
+	case strings.Contains(syntax.Error(), "in string literal") && strings.IndexAny(rest, "\r\n") == 0:
+		return line, `a string is not closed; end it with a straight quote (")`
+	case strings.Contains(syntax.Error(), "escape"):
+		return line, `a backslash inside a string must be doubled (\\)`
 	case strings.HasSuffix(before, ",") && strings.IndexAny(rest, "}]") == 0:
 		return 1 + strings.Count(before, "\n"), trailingComma
 	case startsWithSmartQuote(rest):
@@ -90,6 +96,12 @@ func ExplainJSON(content string) (int, string) {
 		return line, "JSON has no comments; remove this one"
 	case strings.Contains(syntax.Error(), "after top-level value"):
 		return line, "a second document starts here; a file holds one"
+	case strings.HasPrefix(rest, "'"):
+		return line, `a single quote; JSON strings take double quotes (")`
+	case strings.IndexAny(rest, "，：｛｝［］\u3000") == 0:
+		return line, "a full-width space or punctuation mark; use the ASCII one"
+	case regexp.MustCompile(`^(True|False|None)\b`).MatchString(rest):
+		return line, "JSON spells these true, false and null"
 	case strings.HasPrefix(rest, `"`):
 		return line, "invalid JSON: a comma or a colon is missing before this text"
 	default:
