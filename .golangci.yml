@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [workloads]
+  build-tags: [corpus, workloads]
 
 linters:
   default: standard

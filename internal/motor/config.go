@@ -1,0 +1,183 @@
+// Package motor renders MindIE Motor's user_config.json and env.json to a Bundle,
+// in place of Motor's own deploy.py. It reads no cluster and no clock.
+package motor
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
+)
+
+// Input is all that a render needs. It is stored in each revision: add fields, never rename them.
+type Input struct {
+	UserConfig File    `json:"userConfig"`
+	Env        File    `json:"env"`
+	Scripts    Scripts `json:"scripts"`
+	// Assignments are the values of --set, which apply to UserConfig.
+	Assignments []string `json:"-"`
+}
+
+// File is the decoded text of one of the user's files, and the name that messages give it.
+type File struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// The values of deploy_mode.
+const (
+	modeSet    = "infer_service_set"
+	modeMulti  = "multi_deployment"
+	modeSingle = "single_container"
+)
+
+// DeploySection is the part of user_config.json that is meant for the deployer.
+const DeploySection = "motor_deploy_config"
+
+// Config is an Input that has been checked, with its defaults filled in.
+type Config struct {
+	input      Input
+	generation Generation
+	// document is user_config.json as the pods will read it.
+	document *jsondoc.Node
+	warnings []string
+
+	jobID      string
+	mode       string
+	modeOrigin bundle.Origin
+	image      string
+	hardware   hardware
+	weightPath string
+	queue      string
+	shmSize    *resource.Quantity
+	storage    []storage
+	// inferService is the user's name for the inference Service, or "".
+	inferService string
+	nodePorts    []bundle.Port
+
+	roles         map[string]*role
+	engineType    string
+	modelName     string
+	bootstrapPort string
+	kv            kvCache
+	conductorPort int32
+
+	env     environment
+	envText string
+	hostIPC bool
+}
+
+// Parse checks the input. Its error names every fault, and carries exit.Usage.
+func Parse(input Input) (*Config, error) {
+	var r report
+	root, env := r.openUserConfig(input), r.open(input.Env)
+	c := &Config{input: input, generation: input.Scripts.Generation, roles: map[string]*role{}}
+	if deploy := openDeploySection(root); deploy != nil && env != nil {
+		c.read(root, deploy, env)
+	}
+	if err := r.problems.Err(); err != nil {
+		return nil, err
+	}
+	c.warnings = r.warnings
+	return c, nil
+}
+
+// JobID returns the name of the release and its namespace, and where it stands. It reads only UserConfig.
+func JobID(input Input) (string, bundle.Origin, error) {
+	var r report
+	deploy := openDeploySection(r.openUserConfig(input))
+	if deploy == nil {
+		return "", bundle.Origin{}, r.problems.Err()
+	}
+	id := readJobID(deploy)
+	return id, deploy.at("job_id"), r.problems.Err()
+}
+
+// JobID returns the name of the release and its namespace.
+func (c *Config) JobID() string { return c.jobID }
+
+// Stored returns the input as a revision keeps it: the same for the same settings, however they were laid out.
+func (c *Config) Stored() Input {
+	return Input{
+		UserConfig: File{Name: "the deployed " + UserConfigKey, Text: c.document.Indented()},
+		Env:        File{Name: "the deployed " + EnvFile, Text: c.envText},
+		Scripts:    c.input.Scripts,
+	}
+}
+
+func (r *report) openUserConfig(input Input) *section {
+	root := r.open(input.UserConfig)
+	if root != nil {
+		root.assign(input.Assignments)
+	}
+	return root
+}
+
+func openDeploySection(root *section) *section {
+	switch {
+	case root == nil:
+		return nil
+	case root.node.Get(DeploySection) == nil && root.node.Get("apiVersion") != nil:
+		root.errorf("apiVersion", "this is a Kubernetes manifest or a stack file, not Motor's user_config.json")
+		return nil
+	case !root.require(DeploySection, `{"job_id": "mindie-motor", ...}`):
+		return nil
+	}
+	if deploy := root.section(DeploySection); deploy.node != nil {
+		return deploy
+	}
+	return nil
+}
+
+func readJobID(deploy *section) string {
+	if deploy.require("job_id", `"mindie-motor"`) && deploy.blank("job_id") {
+		deploy.errorf("job_id", "is empty; it names the namespace and the release")
+	}
+	return deploy.checked("job_id", validation.IsDNS1123Label)
+}
+
+func (c *Config) read(root, deploy, env *section) {
+	c.document = root.node
+	refuseUnsupported(root, deploy)
+	c.readDeploy(deploy)
+	c.readControlRoles(root, deploy)
+	c.readEngines(root, deploy)
+	c.readKV(root, deploy)
+	c.readNodePorts(deploy)
+	c.readStorage(root, deploy)
+	if c.mode == modeSingle {
+		c.readAllInOne(deploy)
+	}
+	c.noteDefaultSidecar(root)
+	c.checkServiceNames(deploy)
+	c.readEnv(env)
+	deploy.noteUnknownKeys()
+	root.refuseWrongCase()
+}
+
+func (c *Config) readDeploy(deploy *section) {
+	c.jobID = readJobID(deploy)
+	c.mode = modeSet
+	if deploy.get("deploy_mode").Scalar() != modeRoleBasedGroup {
+		c.mode = cmp.Or(deploy.oneOf("deploy_mode", modeSet, modeMulti, modeSingle), modeSet)
+	}
+	c.modeOrigin = deploy.at("deploy_mode")
+	deploy.node.SetString("deploy_mode", c.mode)
+
+	if deploy.require("image_name", `"mindie-motor-vllm:3.0"`) && deploy.blank("image_name") {
+		deploy.errorf("image_name", "is empty; name your Motor image")
+	}
+	c.image = deploy.image("image_name")
+	c.hardware = readHardware(deploy)
+	c.weightPath = cmp.Or(deploy.absolutePath("weight_mount_path"), "/mnt/weight")
+	c.queue = deploy.checked("scheduling_queue", validation.IsDNS1123Subdomain)
+	c.shmSize = deploy.size("dshm_size")
+	c.inferService = deploy.checked("coordinator_service_name", validation.IsDNS1035Label)
+
+	// Motor's runtime reads the first; its examples carry the second, which nothing reads.
+	deploy.section("tls_config")
+	deploy.get("env_path")
+}

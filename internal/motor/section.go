@@ -1,0 +1,228 @@
+package motor
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
+)
+
+// setFlag stands for the file's name in the place of a value from the command line.
+const setFlag = "--set"
+
+// report gathers what is wrong with the input, so that one run names all of it.
+type report struct {
+	problems config.Problems
+	warnings []string
+}
+
+// section reads typed values from a JSON object, which may be absent. A bad value is reported
+// and read as its default, so that parsing goes on.
+type section struct {
+	node   *jsondoc.Node
+	origin bundle.Origin
+	report *report
+	// known are the keys that have been asked for.
+	known []string
+}
+
+// open parses a file and returns its top-level object, or nil after reporting why not.
+func (r *report) open(file File) *section {
+	root, err := jsondoc.Parse(file.Text)
+	if syntax, ok := errors.AsType[*jsondoc.Error](err); ok {
+		r.problems.Addf(bundle.Origin{File: file.Name, Line: syntax.Line}, "%s", syntax.Cause)
+		return nil
+	}
+	if root.Kind != jsondoc.Object {
+		r.problems.Addf(bundle.Origin{File: file.Name, Line: root.Line}, "the file must hold a JSON object")
+		return nil
+	}
+	return &section{node: root, origin: bundle.Origin{File: file.Name, Line: root.Line}, report: r}
+}
+
+// assign applies the values of --set.
+func (s *section) assign(assignments []string) {
+	for _, assignment := range assignments {
+		if path, text, ok := strings.Cut(assignment, "="); !ok || !utf8.ValidString(assignment) {
+			s.report.problems.Addf(bundle.Origin{File: setFlag}, "takes path=value, as in %s.p_instances_num=2", DeploySection)
+		} else if err := s.node.Assign(path, text); err != nil {
+			s.report.problems.Addf(bundle.Origin{File: setFlag, Path: path}, "%v", err)
+		}
+	}
+}
+
+// at is the place of a key, or of the section if the key is absent.
+func (s *section) at(key string) bundle.Origin {
+	origin := s.origin
+	origin.Path = strings.Trim(origin.Path+"."+key, ".")
+	if value := s.node.Get(key); value != nil {
+		origin.Line = value.Line
+	}
+	if origin.Line == 0 {
+		origin.File = setFlag
+	}
+	return origin
+}
+
+func (s *section) errorf(key, format string, args ...any) {
+	s.report.problems.Addf(s.at(key), format, args...)
+}
+
+func (s *section) warnf(key, format string, args ...any) {
+	warning := config.Problem{Origin: s.at(key), Message: fmt.Sprintf(format, args...)}
+	s.report.warnings = append(s.report.warnings, warning.String())
+}
+
+func (s *section) get(key string) *jsondoc.Node {
+	if !slices.Contains(s.known, key) {
+		s.known = append(s.known, key)
+	}
+	return s.node.Get(key)
+}
+
+func (s *section) has(key string) bool { return s.get(key) != nil }
+
+func (s *section) empty() bool { return len(s.node.Members()) == 0 }
+
+func (s *section) keys() []string {
+	var keys []string
+	for _, member := range s.node.Members() {
+		keys = append(keys, member.Key)
+	}
+	return keys
+}
+
+// require reports an absent key, and tells whether it is there.
+func (s *section) require(key, example string) bool {
+	if s.has(key) {
+		return true
+	}
+	unread := slices.DeleteFunc(s.keys(), func(k string) bool { return slices.Contains(s.known, k) })
+	if near := config.Suggest(key, unread); near != "" {
+		s.errorf(key, "is required, for example %s; is %q a misspelling of it?", example, near)
+	} else {
+		s.errorf(key, "is required, for example %s", example)
+	}
+	return false
+}
+
+// typed returns the key's value if it is of that kind.
+func (s *section) typed(key string, kind jsondoc.Kind) *jsondoc.Node {
+	value := s.get(key)
+	if value != nil && value.Kind != kind {
+		s.errorf(key, "must be %s, not %s", kind, describe(value))
+		return nil
+	}
+	return value
+}
+
+func describe(value *jsondoc.Node) string {
+	if value.Kind == jsondoc.Array || value.Kind == jsondoc.Object {
+		return value.Kind.String()
+	}
+	return value.Compact()
+}
+
+func (s *section) section(key string) *section {
+	return &section{node: s.typed(key, jsondoc.Object), origin: s.at(key), report: s.report}
+}
+
+// text returns a string without the space around it, or "".
+func (s *section) text(key string) string {
+	return strings.TrimSpace(s.typed(key, jsondoc.String).Scalar())
+}
+
+// checked returns a string that one of Kubernetes' validators accepts, or "".
+func (s *section) checked(key string, validate func(string) []string) string {
+	text := s.text(key)
+	if faults := validate(text); text != "" && len(faults) > 0 {
+		s.errorf(key, "%q cannot be used: %s", text, faults[0])
+		return ""
+	}
+	return text
+}
+
+// oneOf returns one of the choices, or "".
+func (s *section) oneOf(key string, choices ...string) string {
+	text := s.text(key)
+	if text == "" || slices.Contains(choices, text) {
+		return text
+	}
+	s.errorf(key, "%q is not one of %s%s", text, strings.Join(choices, ", "), didYouMean(text, choices))
+	return ""
+}
+
+func (s *section) flag(key string, fallback bool) bool {
+	if value := s.typed(key, jsondoc.Bool); value != nil {
+		return value.Text == "true"
+	}
+	return fallback
+}
+
+// whole returns a whole number, quoted or not. The stored config gets it without the quotes.
+func (s *section) whole(key string, fallback, least, most int32) int32 {
+	value := s.get(key)
+	if value == nil {
+		return fallback
+	}
+	number, err := strconv.ParseFloat(strings.TrimSpace(value.Text), 64)
+	if err != nil || number != math.Trunc(number) || number < float64(least) || number > float64(most) {
+		s.errorf(key, "must be a whole number from %d to %d, not %s", least, most, describe(value))
+		return fallback
+	}
+	s.node.SetNumber(key, fmt.Sprint(int32(number)))
+	return int32(number)
+}
+
+// size returns a quantity that has a unit, or nil.
+func (s *section) size(key string) *resource.Quantity {
+	value := s.get(key)
+	if value == nil || value.Compact() == "false" || value.Compact() == `""` {
+		return nil
+	}
+	text := strings.TrimSpace(value.Text)
+	if sizeWithUnit.MatchString(text) {
+		if size, err := resource.ParseQuantity(text); err == nil && size.Sign() > 0 {
+			return &size
+		}
+	}
+	s.errorf(key, `must be a size with a unit, such as "64Gi", not %s`, describe(value))
+	return nil
+}
+
+// noteUnknownKeys warns of the keys that nothing has asked for.
+func (s *section) noteUnknownKeys() {
+	s.refuseWrongCase()
+	for _, key := range s.keys() {
+		if !slices.ContainsFunc(s.known, func(known string) bool { return strings.EqualFold(known, key) }) {
+			s.warnf(key, "unknown key, which has no effect on the deployment%s", didYouMean(key, s.known))
+		}
+	}
+}
+
+// refuseWrongCase reports keys that were plainly meant to take effect, and would not.
+func (s *section) refuseWrongCase() {
+	for _, key := range s.keys() {
+		for _, known := range s.known {
+			if key != known && strings.EqualFold(key, known) {
+				s.errorf(key, "is in the wrong case; write %q", known)
+			}
+		}
+	}
+}
+
+func didYouMean(word string, known []string) string {
+	if near := config.Suggest(word, known); near != "" {
+		return fmt.Sprintf("; did you mean %q?", near)
+	}
+	return ""
+}

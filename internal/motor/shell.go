@@ -1,0 +1,59 @@
+package motor
+
+import (
+	"strings"
+
+	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
+)
+
+// shellWord spells booleans and null as Motor's deployer does, since that is what the pods expect.
+func shellWord(value *jsondoc.Node) string {
+	switch value.Kind {
+	case jsondoc.Null:
+		return "None"
+	case jsondoc.Bool:
+		return strings.ToUpper(value.Text[:1]) + value.Text[1:]
+	case jsondoc.Number:
+		return value.Text
+	case jsondoc.String:
+		return expanding(value.Text)
+	default:
+		return literal(value.Compact())
+	}
+}
+
+// expanding quotes text for bash, on one line, and leaves $ live: "$LD_LIBRARY_PATH:/opt/lib".
+func expanding(text string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "`", "\\`", "\n", `"$'\n'"`, "\r", `"$'\r'"`).Replace(text) + `"`
+}
+
+// literal quotes text so that bash expands nothing in it.
+func literal(text string) string {
+	parts := strings.Split(strings.ReplaceAll(text, "\x00", ""), "$")
+	for i, part := range parts {
+		quoted := expanding(part)
+		parts[i] = quoted[1 : len(quoted)-1]
+	}
+	return `"` + strings.Join(parts, `\$`) + `"`
+}
+
+// unclosedExpansion finds values that would swallow the rest of the script.
+func unclosedExpansion(text string) bool {
+	var closers []byte
+	for i := 0; i < len(text); i++ {
+		opener, inside := strings.IndexByte("({[", text[i]), len(closers) > 0
+		switch {
+		case inside && text[i] == '\'':
+			length := strings.IndexByte(text[i+1:], '\'')
+			if length < 0 {
+				return true
+			}
+			i += length + 1
+		case opener >= 0 && (inside || i > 0 && text[i-1] == '$'):
+			closers = append(closers, ")}]"[opener])
+		case inside && text[i] == closers[len(closers)-1]:
+			closers = closers[:len(closers)-1]
+		}
+	}
+	return len(closers) > 0
+}

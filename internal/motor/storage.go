@@ -1,0 +1,158 @@
+package motor
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
+)
+
+// storage is an extra volume of the engines.
+type storage struct {
+	mount
+	// claim is set when the volume needs a new claim, which has the volume's name.
+	claim  *corev1.PersistentVolumeClaimSpec
+	origin bundle.Origin
+}
+
+func (c *Config) readStorage(root, deploy *section) {
+	taken := map[string]string{}
+	for _, m := range c.engineMounts(&role{}) {
+		taken[path.Clean(m.path)] = "the volume " + m.name
+	}
+	if slices.Contains([]string{"/", configMapPath, shmPath}, path.Clean(c.weightPath)) {
+		deploy.errorf("weight_mount_path", "the pods need %s for themselves; name the folder that holds the weights", c.weightPath)
+	}
+	for i, entry := range storageEntries(deploy) {
+		if !entry.flag("enable", true) {
+			continue
+		}
+		// Motor numbers the enabled entries only, which re-points a claim when an earlier entry is disabled.
+		volume := readVolume(entry, i)
+		if holder, clash := taken[path.Clean(volume.path)]; clash {
+			entry.errorf("mount_path", "%s is already the path of %s; choose another", volume.path, holder)
+		}
+		taken[path.Clean(volume.path)] = entry.origin.Path
+		c.storage = append(c.storage, volume)
+		entry.noteUnknownKeys()
+	}
+	for _, name := range engineRoles() {
+		c.checkCacheBackends(root.section(sectionOf(name)).section("engine_config"))
+	}
+}
+
+// storageEntries accepts a list of objects, or one bare object.
+func storageEntries(deploy *section) []*section {
+	if value := deploy.get("storage"); value != nil && value.Kind == jsondoc.Object {
+		return slices.DeleteFunc([]*section{deploy.section("storage")}, (*section).empty)
+	}
+	list := deploy.typed("storage", jsondoc.Array)
+	if list == nil {
+		return nil
+	}
+	var entries []*section
+	for i, item := range list.Children {
+		entry := &section{node: item, origin: deploy.at(fmt.Sprintf("storage[%d]", i)), report: deploy.report}
+		entry.origin.Line = item.Line
+		if item.Kind != jsondoc.Object {
+			entry.errorf("", "must be an object, not %s", describe(item))
+			continue
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+func readVolume(entry *section, position int) storage {
+	for _, key := range entry.keys() {
+		if value := entry.node.Get(key); value != nil && value.Kind == jsondoc.String && strings.TrimSpace(value.Text) == "" {
+			entry.errorf(key, "is empty; give it a value or remove it")
+		}
+	}
+	volume := storage{origin: entry.origin, mount: mount{
+		name:     fmt.Sprintf("mindie-motor-store-%d", position),
+		path:     cmp.Or(entry.absolutePath("mount_path"), fmt.Sprintf("/mnt/store-%d", position)),
+		readOnly: entry.flag("read_only", false),
+	}}
+	entry.require("type", `"pvc"`)
+	kind := entry.oneOf("type", "pvc", "nfs", "hostpath")
+	if kind != "pvc" && kind != "" && entry.has("claim_name") {
+		entry.errorf("claim_name", `needs type "pvc"`)
+	}
+	switch kind {
+	case "pvc":
+		volume.readClaim(entry)
+	case "nfs":
+		entry.require("server", `"10.0.0.5"`)
+		entry.require("path", `"/exports/cache"`)
+		volume.source.NFS = &corev1.NFSVolumeSource{Server: entry.text("server"), Path: entry.absolutePath("path")}
+	case "hostpath":
+		volume.source.HostPath = readHostPath(entry)
+	}
+	return volume
+}
+
+func (s *storage) readClaim(entry *section) {
+	existing := entry.checked("claim_name", validation.IsDNS1123Subdomain)
+	s.source.PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: cmp.Or(existing, s.name)}
+	if entry.has("claim_name") {
+		for _, key := range []string{"storage_class_name", "size", "access_mode"} {
+			if entry.has(key) {
+				entry.errorf(key, "describes a new claim, but claim_name names an existing one; remove one of them")
+			}
+		}
+		return
+	}
+	entry.require("storage_class_name", `"nfs-client" (or give claim_name)`)
+	mode := entry.oneOf("access_mode", "ReadWriteMany", "ReadWriteOnce", "ReadOnlyMany", "ReadWriteOncePod")
+	size := cmp.Or(entry.size("size"), new(resource.MustParse("200Gi")))
+	s.claim = &corev1.PersistentVolumeClaimSpec{
+		StorageClassName: new(entry.checked("storage_class_name", validation.IsDNS1123Subdomain)),
+		AccessModes:      []corev1.PersistentVolumeAccessMode{cmp.Or(corev1.PersistentVolumeAccessMode(mode), corev1.ReadWriteMany)},
+		Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *size}},
+	}
+}
+
+func readHostPath(entry *section) *corev1.HostPathVolumeSource {
+	entry.require("path", `"/data/cache"`)
+	folder := entry.text("path")
+	source := &corev1.HostPathVolumeSource{Path: path.Clean(folder)}
+	if within := source.Path + "/"; folder != "" && !strings.HasPrefix(within, "/data/") && !strings.HasPrefix(within, "/mnt/") {
+		entry.errorf("path", "%q must lie under /data or /mnt", folder)
+	}
+	kind := entry.oneOf("host_path_type", "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket", "CharDevice", "BlockDevice")
+	if kind != "" {
+		source.Type = new(corev1.HostPathType(kind))
+	}
+	return source
+}
+
+// checkCacheBackends makes sure that UCM writes its cache to a volume, not into the container.
+func (c *Config) checkCacheBackends(settings *section) {
+	var mounted []string
+	for _, volume := range c.storage {
+		mounted = append(mounted, path.Clean(volume.path))
+	}
+	check := func(backends *jsondoc.Node) {
+		for _, folder := range strings.Split(backends.Text, ":") {
+			if folder != "" && len(mounted) > 0 && !slices.Contains(mounted, path.Clean(folder)) {
+				place := *settings.section("kv_transfer_config")
+				place.origin.Line = backends.Line
+				place.errorf("", "storage_backends names %q, which is no storage entry's mount_path (%s)", folder, strings.Join(mounted, ", "))
+			}
+		}
+	}
+	settings.node.Get("kv_transfer_config").Walk(func(connector *jsondoc.Node) {
+		if connector.Get("kv_connector").Scalar() == "UCMConnector" {
+			connector.Walk(func(n *jsondoc.Node) { n.Get("storage_backends").Walk(check) })
+		}
+	})
+}
