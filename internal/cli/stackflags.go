@@ -14,6 +14,7 @@ import (
 type stackFlags struct {
 	paths       []string
 	assignments []string
+	motor       motorFlags
 
 	// own holds just these flags, to tell a typed one from a default out of the user's settings.
 	own *pflag.FlagSet
@@ -24,6 +25,7 @@ func (f *stackFlags) register(cmd *cobra.Command) {
 	f.own.StringArrayVarP(&f.paths, "filename", "f", nil, "Stack file, a folder of them, or - for standard input; repeat to overlay (default "+config.DefaultFile+")")
 	f.own.StringArrayVar(&f.assignments, "set", nil, "Override one value, as in apps.web.replicas=3; may be repeated")
 	cmd.Flags().AddFlagSet(f.own)
+	f.motor.register(cmd, f.own)
 	completeFlag(cmd, "filename", cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt))
 	completeFlag(cmd, "set", cobra.NoFileCompletions)
 }
@@ -40,13 +42,27 @@ func (f *stackFlags) fromStdin() bool { return slices.Contains(f.paths, "-") }
 
 // load reads the input. It never contacts the cluster.
 func (f *stackFlags) load(env *env) (source.Source, error) {
-	paths := f.paths
-	if len(paths) == 0 {
-		paths = []string{config.DefaultFile}
-	}
-	files, err := config.Open(paths, env.In)
+	request, err := f.request(env)
 	if err != nil {
 		return nil, err
 	}
-	return source.Load(source.Request{Files: files, Assignments: f.assignments, Namespace: env.namespaceFlag(), Fallback: env.namespace})
+	return source.Load(request)
+}
+
+// identify reads as much of the input as it takes to name its release.
+func (f *stackFlags) identify(env *env) (name, namespace string, err error) {
+	request, err := f.request(env)
+	if err != nil {
+		return "", "", err
+	}
+	return source.Identify(request)
+}
+
+func (f *stackFlags) request(env *env) (source.Request, error) {
+	paths, motor := f.paths, f.motor.paths(f.own.Changed("filename"))
+	if len(paths) == 0 && !motor.NamesConfig() {
+		paths = []string{config.DefaultFile}
+	}
+	files, err := config.Open(paths, env.In)
+	return source.Request{Files: files, Motor: motor, Assignments: f.assignments, Namespace: env.namespaceFlag(), Fallback: env.namespace}, err
 }

@@ -15,6 +15,7 @@ import (
 // Request is what the command line says about the input.
 type Request struct {
 	Files []config.File
+	Motor MotorPaths
 	// Assignments are the values of --set.
 	Assignments []string
 	// Namespace is the value of -n, or "".
@@ -25,7 +26,27 @@ type Request struct {
 
 // Load reads the files in whichever format they are in.
 func Load(request Request) (Source, error) {
+	if request.isMotor() {
+		return loadMotor(request)
+	}
+	if request.Motor.Env != "" {
+		return nil, exit.Errorf(exit.Usage, "--env-config-path goes with Motor's user_config.json; a stack file takes env under each component")
+	}
 	return loadStack(request)
+}
+
+// Identify returns the release that the files describe. For Motor that needs neither env.json nor a checkout.
+func Identify(request Request) (name, namespace string, err error) {
+	if request.isMotor() {
+		id, err := identifyMotor(request)
+		return id, id, err
+	}
+	stack, err := loadStack(request)
+	if err != nil {
+		return "", "", err
+	}
+	name, namespace = stack.Release()
+	return name, namespace, nil
 }
 
 // Restore makes a Source from what a revision recorded.
@@ -37,6 +58,8 @@ func Restore(input release.Input) (Source, error) {
 			return nil, fmt.Errorf("reading the stored configuration: %w", err)
 		}
 		return &stack{cfg: cfg}, nil
+	case motorKind:
+		return restoreMotor(input)
 	default:
 		return nil, fmt.Errorf("the stored configuration is of the unknown kind %q; upgrade the plugin", input.Kind)
 	}

@@ -1,0 +1,130 @@
+package source
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/motor"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+)
+
+const motorKind = "motor"
+
+// motorSource is MindIE Motor's user_config.json and env.json as a Source.
+type motorSource struct {
+	input motor.Input
+	cfg   *motor.Config
+	// file is user_config.json as it was saved. It is empty in a source that was restored from a revision.
+	file config.File
+	// recalled is what Recall found in the cluster.
+	recalled motorCluster
+}
+
+func restoreMotor(stored release.Input) (*motorSource, error) {
+	s := &motorSource{}
+	err := json.Unmarshal(stored.Config, &s.input)
+	if err == nil {
+		s.cfg, err = motor.Parse(s.input)
+	}
+	if err != nil {
+		return nil, exit.Errorf(exit.Failed, "reading the stored configuration: %w", err)
+	}
+	return s, nil
+}
+
+func (s *motorSource) Release() (name, namespace string) { return s.cfg.JobID(), s.cfg.JobID() }
+
+func (s *motorSource) Render(memory bundle.Memory) (*bundle.Bundle, error) {
+	b, err := s.cfg.Render(memory)
+	if err != nil {
+		return nil, err
+	}
+	b.Inherited = s.recalled.inherited
+	return b, nil
+}
+
+func (s *motorSource) Record() (release.Input, error) {
+	encoded, err := json.Marshal(s.cfg.Stored())
+	return release.Input{Kind: motorKind, Config: encoded}, err
+}
+
+func (s *motorSource) Scale(counts map[string]int32) (Source, error) {
+	numbers, err := s.countKeys(counts)
+	if err != nil {
+		return nil, err
+	}
+	return s.withNumbers(numbers)
+}
+
+// countKeys gives each count its key in motor_deploy_config.
+func (s *motorSource) countKeys(counts map[string]int32) (map[string]int32, error) {
+	numbers := map[string]int32{}
+	for _, target := range slices.Sorted(maps.Keys(counts)) {
+		key, err := s.cfg.CountKey(target)
+		if err != nil {
+			return nil, err
+		}
+		if _, twice := numbers[key]; twice {
+			return nil, exit.Errorf(exit.Usage, "%s names a role that already has a count", target)
+		}
+		numbers[key] = counts[target]
+	}
+	return numbers, nil
+}
+
+func (s *motorSource) WritePorts(ports []bundle.Port) (Source, error) {
+	numbers := map[string]int32{}
+	for _, port := range ports {
+		numbers[strings.TrimPrefix(port.Key, motor.DeploySection+".")] = port.Number
+	}
+	return s.writeBack(numbers)
+}
+
+// writeBack sets keys of motor_deploy_config in the user's file, and changes no other byte of it.
+func (s *motorSource) writeBack(numbers map[string]int32) (Source, error) {
+	if s.file.Name == "" {
+		return nil, exit.Errorf(exit.Usage, "--write-back needs %s, and this run works from a stored revision", motor.UserConfigKey)
+	}
+	for _, assignment := range s.input.Assignments {
+		path, _, _ := strings.Cut(assignment, "=")
+		if _, edited := numbers[strings.TrimPrefix(path, motor.DeploySection+".")]; edited || path == motor.DeploySection {
+			return nil, exit.Errorf(exit.Usage, "cannot write back %s, which --set overrides; change the value there", path)
+		}
+	}
+	edited, err := s.withNumbers(numbers)
+	if err != nil {
+		return nil, err
+	}
+	text, err := s.file.Text()
+	if err != nil {
+		return nil, err
+	}
+	text.Content = edited.input.UserConfig.Text
+	if edited.file.Data, err = text.Bytes(); err != nil {
+		return nil, err
+	}
+	return edited, config.Save(s.file, edited.file)
+}
+
+// withNumbers returns a copy of the source with other values for keys of motor_deploy_config.
+func (s *motorSource) withNumbers(numbers map[string]int32) (*motorSource, error) {
+	edited := *s
+	text := &edited.input.UserConfig.Text
+	var err error
+	for _, key := range slices.Sorted(maps.Keys(numbers)) {
+		if *text, err = jsondoc.WithNumber(*text, motor.DeploySection, key, numbers[key]); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.input.UserConfig.Name, err)
+		}
+	}
+	if edited.cfg, err = motor.Parse(edited.input); err != nil {
+		return nil, err
+	}
+	return &edited, nil
+}

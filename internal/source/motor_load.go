@@ -1,0 +1,189 @@
+package source
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/motor"
+)
+
+// MotorPaths are the values of the flags that Motor's deploy.py has, and of --motor-dir.
+type MotorPaths struct {
+	// ConfigDir holds both files, unless UserConfig or Env names another.
+	ConfigDir, UserConfig, Env string
+	// Checkout is a Motor checkout, or its examples/deployer folder.
+	Checkout string
+}
+
+// NamesConfig reports whether the paths lead to a user_config.json, so that no -f is needed.
+func (p MotorPaths) NamesConfig() bool { return p.ConfigDir != "" || p.UserConfig != "" }
+
+// The patterns go by text, so that a file with a syntax error is still reported as what it is.
+var (
+	deploySectionKey = regexp.MustCompile(`(?i)\b` + motor.DeploySection + `\b`)
+	envSectionKey    = regexp.MustCompile(`(?i)\bmotor_\w+_env\b`)
+)
+
+func isUserConfig(file config.File) bool {
+	return looksLike(file, motor.UserConfigKey, deploySectionKey)
+}
+
+func isEnvFile(file config.File) bool { return looksLike(file, motor.EnvFile, envSectionKey) }
+
+func looksLike(file config.File, name string, key *regexp.Regexp) bool {
+	text, _ := file.Text() // Whichever format reads the file reports this.
+	return !strings.Contains(text.Content, config.APIVersion) && (filepath.Base(file.Name) == name || key.MatchString(text.Content))
+}
+
+func (r Request) isMotor() bool {
+	return r.Motor.NamesConfig() || slices.ContainsFunc(r.Files, isUserConfig) || slices.ContainsFunc(r.Files, isEnvFile)
+}
+
+func loadMotor(request Request) (Source, error) {
+	file, input, err := request.userConfig()
+	if err != nil {
+		return nil, err
+	}
+	env, err := request.envFile(file)
+	if err != nil {
+		return nil, err
+	}
+	if input.Env, err = motorFile(env); err != nil {
+		return nil, err
+	}
+	if input.Scripts, err = readScripts(request.Motor.Checkout, file); err != nil {
+		return nil, err
+	}
+	cfg, err := motor.Parse(input)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := request.jobID(input); err != nil {
+		return nil, err
+	}
+	return &motorSource{input: input, cfg: cfg, file: file}, nil
+}
+
+func identifyMotor(request Request) (string, error) {
+	_, input, err := request.userConfig()
+	if err != nil {
+		return "", err
+	}
+	return request.jobID(input)
+}
+
+// jobID returns job_id, which -n may not contradict.
+func (r Request) jobID(input motor.Input) (string, error) {
+	id, origin, err := motor.JobID(input)
+	if err != nil {
+		return "", err
+	}
+	return r.namespace(id, origin)
+}
+
+// userConfig returns user_config.json as it was saved, and an Input that holds only that.
+func (r Request) userConfig() (config.File, motor.Input, error) {
+	input := motor.Input{Assignments: r.Assignments}
+	file, err := r.userConfigFile()
+	if err == nil {
+		input.UserConfig, err = motorFile(file)
+	}
+	return file, input, err
+}
+
+func (r Request) userConfigFile() (config.File, error) {
+	const fix = "name it with --config-dir or --user-config-path"
+	named := slices.DeleteFunc(slices.Clone(r.Files), func(file config.File) bool { return isEnvFile(file) && !isUserConfig(file) })
+	switch {
+	case r.Motor.NamesConfig() && len(r.Files) > 0:
+		return config.File{}, exit.Errorf(exit.Usage, "-f cannot be used with --config-dir or --user-config-path; drop one of the two")
+	case r.Motor.UserConfig != "":
+		return readMotorFile(r.Motor.UserConfig, fix)
+	case r.Motor.ConfigDir != "":
+		return readMotorFile(filepath.Join(r.Motor.ConfigDir, motor.UserConfigKey), fix)
+	case len(named) == 0:
+		return config.File{}, exit.Errorf(exit.Usage, "%s: this is Motor's %s, and its %s is needed too; %s", r.Files[0].Name, motor.EnvFile, motor.UserConfigKey, fix)
+	case len(named) > 1 || len(r.Files) > 2:
+		var names []string
+		for _, file := range r.Files {
+			names = append(names, file.Name)
+		}
+		return config.File{}, exit.Errorf(exit.Usage, "Motor takes one %s and one %s, with no overlays, but -f names %s; use --config-dir, and --set for single values",
+			motor.UserConfigKey, motor.EnvFile, strings.Join(names, ", "))
+	default:
+		return named[0], nil
+	}
+}
+
+func (r Request) envFile(userConfig config.File) (config.File, error) {
+	const fix = "name Motor's " + motor.EnvFile + " with --env-config-path"
+	given := slices.IndexFunc(r.Files, func(file config.File) bool { return file.Name != userConfig.Name })
+	switch {
+	case r.Motor.Env != "":
+		return readMotorFile(r.Motor.Env, fix)
+	case given >= 0:
+		return r.Files[given], nil
+	case r.Motor.ConfigDir != "":
+		return readMotorFile(filepath.Join(r.Motor.ConfigDir, motor.EnvFile), fix)
+	case userConfig.Stdin:
+		return config.File{}, exit.Errorf(exit.Usage, "%s came from standard input; %s", motor.UserConfigKey, fix)
+	default:
+		return readMotorFile(filepath.Join(filepath.Dir(userConfig.Name), motor.EnvFile), fix)
+	}
+}
+
+func readMotorFile(path, fix string) (config.File, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return config.File{}, exit.Errorf(exit.Usage, "%s: no such file; %s", path, fix)
+	}
+	return config.ReadFile(path)
+}
+
+func motorFile(file config.File) (motor.File, error) {
+	text, err := file.Text()
+	return motor.File{Name: file.Name, Text: text.Content}, err
+}
+
+// readScripts reads the checkout that was named, or else the nearest at or above the current folder or the config's.
+func readScripts(checkout string, userConfig config.File) (motor.Scripts, error) {
+	const fix = "pass --motor-dir with a checkout of the image's Motor version, or its examples/deployer folder"
+	folders := []string{checkout}
+	if checkout == "" {
+		folders = append(withParents("."), withParents(filepath.Dir(userConfig.Name))...)
+	}
+	for _, folder := range folders {
+		for _, deployer := range []string{folder, filepath.Join(folder, "examples", "deployer")} {
+			if !motor.IsDeployer(os.DirFS(deployer)) {
+				continue
+			}
+			scripts, err := motor.ReadCheckout(os.DirFS(deployer))
+			if err != nil {
+				return motor.Scripts{}, exit.Errorf(exit.Usage, "cannot use Motor's startup scripts in %s: %w; %s", deployer, err, fix)
+			}
+			return scripts, nil
+		}
+	}
+	if checkout != "" {
+		return motor.Scripts{}, exit.Errorf(exit.Usage, "--motor-dir: %s holds neither startup/boot.sh nor examples/deployer/startup/boot.sh; %s", checkout, fix)
+	}
+	return motor.Scripts{}, exit.Errorf(exit.Usage, "the pods need Motor's startup scripts, and there is no Motor checkout at or above the current folder or that of %s; %s", userConfig.Name, fix)
+}
+
+func withParents(folder string) []string {
+	folder, err := filepath.Abs(folder)
+	if err != nil {
+		return nil
+	}
+	folders := []string{folder}
+	for parent := filepath.Dir(folder); parent != folder; folder, parent = parent, filepath.Dir(parent) {
+		folders = append(folders, parent)
+	}
+	return folders
+}

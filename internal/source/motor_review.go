@@ -1,0 +1,165 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/motor"
+)
+
+// updateCheck names the findings that compare Motor's files with the deployed ones.
+const updateCheck = "update"
+
+func (s *motorSource) Review(situation Situation) ([]finding.Finding, error) {
+	deployed := s.recalled.deployed
+	if last := situation.Last; last != nil && last.Input.Kind == motorKind {
+		restored, err := restoreMotor(last.Input)
+		if err != nil {
+			return nil, err
+		}
+		deployed = restored.cfg
+	}
+	ownClusterGrants(situation)
+
+	findings := s.reviewBaseline(situation, deployed)
+	if deployed != nil {
+		findings = append(findings, s.reviewChanges(situation, deployed)...)
+		findings = append(findings, s.reviewScripts(situation.Mode, deployed)...)
+	}
+	if finding.Errors(findings) > 0 {
+		// What the operator would make of a refused update is beside the point.
+		return findings, nil
+	}
+	return append(findings, s.reviewOperator(situation, deployed)...), nil
+}
+
+// ownClusterGrants makes the controller's ClusterRole and its binding go with the release that creates them.
+// Those that were there before, or that the user cannot see, stay an administrator's.
+func ownClusterGrants(situation Situation) {
+	inventory := situation.Last.Inventory()
+	for i, object := range situation.Bundle.Objects {
+		if ref := object.Ref(); strings.HasPrefix(ref.Kind, "ClusterRole") {
+			theirs := situation.Live.Objects[ref] != nil && !slices.Contains(inventory, ref)
+			situation.Bundle.Objects[i].Shared = theirs || situation.Live.Forbidden[ref]
+		}
+	}
+}
+
+func updateFlag(mode Mode) string {
+	if mode == ConfigOnly {
+		return "--update-config"
+	}
+	return "--update-instance-num"
+}
+
+// reviewBaseline makes sure that an update has something to be compared with.
+func (s *motorSource) reviewBaseline(situation Situation, deployed *motor.Config) []finding.Finding {
+	_, namespace := s.Release()
+	f := finding.Finding{Check: updateCheck, Severity: finding.Error}
+	switch {
+	case s.recalled.unreadable != nil:
+		f.Message = fmt.Sprintf("the running service cannot be compared with the file, because ConfigMap %s is not usable: %v", motor.ConfigMapName, s.recalled.unreadable)
+		f.Fix = "correct that ConfigMap to keep the running pods; deploy --adopt with no update flag replaces them"
+		if situation.Mode == Anything {
+			f.Severity = finding.Warning
+		}
+	case situation.Mode == Anything:
+		return nil
+	case deployed == nil:
+		f.Message = fmt.Sprintf("%s changes a running service, and namespace %s has no Motor service", updateFlag(situation.Mode), namespace)
+		f.Fix = "deploy first, without " + updateFlag(situation.Mode)
+	case s.recalled.unmanaged && !situation.Adopt:
+		f.Message = fmt.Sprintf("the Motor service in namespace %s was not deployed by kubectl mlplat", namespace)
+		f.Fix = "add --adopt to take it over; its pods keep running"
+	default:
+		return nil
+	}
+	return []finding.Finding{f}
+}
+
+func (s *motorSource) reviewChanges(situation Situation, deployed *motor.Config) []finding.Finding {
+	var findings []finding.Finding
+	for _, change := range s.cfg.ChangesFrom(deployed) {
+		f := finding.Finding{Check: updateCheck, Severity: finding.Error, Origin: change.Origin}
+		setting := change.Origin.Path + " " + change.Summary()
+		switch mode := situation.Mode; {
+		case mode == CountsOnly && !change.IsCount():
+			f.Message = setting + ", and --update-instance-num changes only the numbers of instances"
+			f.Fix = "undo that change, or deploy without --update-instance-num"
+		case mode == ConfigOnly && change.IsCount():
+			f.Message = setting + ", and --update-config does not scale"
+			f.Fix = "undo that change and make it with --update-instance-num, or deploy without --update-config"
+		case mode == ConfigOnly && !change.IsReloaded():
+			f.Message = setting + ", which running pods do not reload"
+			f.Fix = "undo that change, or deploy without --update-config, which restarts the pods that read it"
+		case mode == CountsOnly && s.cfg.IsSingleContainer():
+			f.Severity, f.Message = finding.Warning, setting+", which restarts the one pod that runs every instance"
+			f.Fix = "use deploy_mode multi_deployment to scale without a restart"
+		case mode == Anything && change.IsCount() && wasScaled(situation):
+			f.Severity, f.Message = finding.Warning, fmt.Sprintf("%s, which undoes revision %d (%s)", setting, situation.Last.Number, situation.Last.Action)
+			f.Fix = "put the running number in the file to keep it"
+		default:
+			continue
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func wasScaled(situation Situation) bool {
+	return situation.Last != nil && strings.HasPrefix(situation.Last.Action, "scale")
+}
+
+func (s *motorSource) reviewScripts(mode Mode, deployed *motor.Config) []finding.Finding {
+	f := finding.Finding{Check: updateCheck, Severity: finding.Warning, Fix: "make sure that --motor-dir is the Motor version of the image"}
+	switch changed, sameVersion := s.cfg.ChangedScripts(deployed), s.cfg.Generation() == deployed.Generation(); {
+	case !sameVersion:
+		f.Message = "the startup scripts are from another version of Motor than the deployed ones, and that version's pods differ"
+		if mode != Anything {
+			f.Severity = finding.Error
+		}
+	case len(changed) > 0:
+		f.Message = fmt.Sprintf("the startup scripts differ from the deployed ones (%s); a running pod reads them when it next starts", strings.Join(changed, ", "))
+	default:
+		return nil
+	}
+	return []finding.Finding{f}
+}
+
+func (s *motorSource) reviewOperator(situation Situation, deployed *motor.Config) []finding.Finding {
+	name, namespace := s.Release()
+	if deployed != nil && deployed.UsesOperator() != s.cfg.UsesOperator() {
+		return []finding.Finding{{
+			Check: OperatorCheck, Severity: finding.Error, Origin: s.cfg.ModeOrigin(),
+			Message: "deploy_mode cannot change to or from infer_service_set in place: the new pods and Services need the NPUs and node ports that the old ones hold",
+			Fix:     fmt.Sprintf("delete the service first (kubectl mlplat delete %s -n %s), then deploy", name, namespace),
+		}}
+	}
+	var findings []finding.Finding
+	for _, ignored := range s.cfg.IgnoredByOperator(situation.Bundle, s.recalled.live) {
+		remove := fmt.Sprintf("kubectl delete -n %s %s", namespace, kubectlNames(ignored.Stale))
+		f := finding.Finding{
+			Check: OperatorCheck, Severity: finding.Error, Origin: ignored.Origin,
+			Message: fmt.Sprintf("changing %s would have no effect: infer-operator never updates a workload or Service that exists", ignored.What),
+			Fix:     fmt.Sprintf("deploy with --skip-check %s, then have the operator make them anew: %s", OperatorCheck, remove),
+		}
+		if ignored.Earlier {
+			f.Severity = finding.Warning
+			f.Message = fmt.Sprintf("an earlier change to %s has not taken effect: infer-operator never updates a workload or Service that exists", ignored.What)
+			f.Fix = "have the operator make them anew: " + remove
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func kubectlNames(refs []bundle.Ref) string {
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = strings.ToLower(ref.String())
+	}
+	return strings.Join(names, " ")
+}
