@@ -2,6 +2,7 @@
 package apply
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -52,6 +53,11 @@ type Change struct {
 	// Restarts means that the write replaces running pods.
 	Restarts bool
 
+	// Done means that Execute has made the write.
+	Done bool
+
+	// depth is the length of the chain of steps that a deleted object needed.
+	depth int
 	// contested means that the write needs force, even if the user is asked about none of its conflicts.
 	contested bool
 }
@@ -151,3 +157,25 @@ func (p *Plan) With(actions ...Action) []*Change {
 
 // Writes returns the changes that write to the cluster.
 func (p *Plan) Writes() []*Change { return p.With(Created, Updated, Deleted) }
+
+// groupBy splits changes by a rank, lowest first.
+func groupBy(changes []*Change, rank func(*Change) int) [][]*Change {
+	byRank := map[int][]*Change{}
+	for _, change := range changes {
+		byRank[rank(change)] = append(byRank[rank(change)], change)
+	}
+	var groups [][]*Change
+	for _, key := range slices.Sorted(maps.Keys(byRank)) {
+		groups = append(groups, byRank[key])
+	}
+	return groups
+}
+
+// Refs names the changes' objects.
+func Refs(changes []*Change) []bundle.Ref {
+	refs := make([]bundle.Ref, len(changes))
+	for i, change := range changes {
+		refs[i] = change.Ref()
+	}
+	return refs
+}

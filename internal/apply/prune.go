@@ -3,6 +3,9 @@ package apply
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
@@ -27,6 +30,7 @@ func deletions(b *bundle.Bundle, snapshot *kube.Snapshot, last *release.Revision
 		recorded[object.Ref()] = object
 	}
 
+	depths := stepDepths(before)
 	var changes []*Change
 	for _, ref := range slices.Backward(slices.Concat(last.Inventory(), b.Inherited)) {
 		live := snapshot.Objects[ref]
@@ -40,11 +44,31 @@ func deletions(b *bundle.Bundle, snapshot *kube.Snapshot, last *release.Revision
 		object := recorded[ref]
 		object.Manifest = live
 		object.Component = cmp.Or(object.Component, live.GetLabels()[bundle.LabelInstance])
-		changes = append(changes, &Change{Object: object, Action: Deleted, Live: live})
+		changes = append(changes, &Change{Object: object, Action: Deleted, Live: live, depth: depths[object.Step]})
 	}
-	depths := stepDepths(before)
-	slices.SortStableFunc(changes, func(a, b *Change) int { return cmp.Compare(depths[b.Step], depths[a.Step]) })
+	slices.SortStableFunc(changes, func(a, b *Change) int { return cmp.Compare(b.depth, a.depth) })
 	return changes
+}
+
+// DeleteLast adds the deletion of objects that prune would never touch, once every pod is gone.
+func (p *Plan) DeleteLast(objects []*unstructured.Unstructured) {
+	for _, live := range objects {
+		object := bundle.Object{Manifest: live, Component: live.GetLabels()[bundle.LabelInstance]}
+		p.Changes = append(p.Changes, &Change{Object: object, Action: Deleted, Live: live, depth: -1})
+	}
+}
+
+// PrunesFirst reports whether the deletions are made, and their pods gone, before the other writes.
+// They are whenever those may need the room. A plan that only shrinks deletes last.
+func (p *Plan) PrunesFirst() bool {
+	shrinking := map[string]bool{}
+	for _, change := range p.With(Deleted) {
+		shrinking[change.Component] = true
+	}
+	return len(p.Bundle.Objects) == 0 || slices.ContainsFunc(p.Changes, func(c *Change) bool {
+		resized := slices.ContainsFunc(c.Drift, func(path string) bool { return strings.Contains(path, ".resources.") })
+		return c.Action == Created || c.addsPods() || c.Restarts && (resized || !shrinking[c.Component])
+	})
 }
 
 // stepDepths gives each step the length of the longest chain of steps that it needs.

@@ -13,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
@@ -92,30 +91,4 @@ func conflictsOf(err error) []Conflict {
 		}
 	}
 	return conflicts
-}
-
-// Content returns a copy of the object without what the server and the controllers keep on it for themselves.
-func Content(object *unstructured.Unstructured) *unstructured.Unstructured {
-	content := object.DeepCopy()
-	delete(content.Object, "status")
-	for _, field := range []string{"managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"} {
-		unstructured.RemoveNestedField(content.Object, "metadata", field)
-	}
-	annotations := content.GetAnnotations()
-	delete(annotations, "deployment.kubernetes.io/revision")
-	delete(annotations, "kubectl.kubernetes.io/last-applied-configuration")
-	if len(annotations) == 0 {
-		annotations = nil
-	}
-	content.SetAnnotations(annotations)
-	return content
-}
-
-// Refs names the changes' objects.
-func Refs(changes []*Change) []bundle.Ref {
-	refs := make([]bundle.Ref, len(changes))
-	for i, change := range changes {
-		refs[i] = change.Ref()
-	}
-	return refs
 }

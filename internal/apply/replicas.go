@@ -20,6 +20,18 @@ func Replicas(workload *unstructured.Unstructured) int64 {
 	return 1
 }
 
+// addsPods reports whether the write asks for more pods than there are.
+func (c *Change) addsPods() bool {
+	switch {
+	case !c.Ref().IsWorkload() || c.Action != Created && c.Action != Updated:
+		return false
+	case c.Live == nil:
+		return true
+	default:
+		return !c.Autoscaled && Replicas(c.Manifest) > Replicas(c.Live)
+	}
+}
+
 // autoscaledWorkloads maps each workload that will be under an autoscaler to that autoscaler's minimum.
 func autoscaledWorkloads(b *bundle.Bundle, snapshot *kube.Snapshot, last *release.Revision) map[bundle.Ref]int64 {
 	inventory := last.Inventory()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,42 +17,45 @@ import (
 )
 
 // Survey answers who holds a port: from a list of Services where it can, and by dry run for the rest.
+// It makes no request for a port that it was told of, so a release that keeps its ports costs none.
 type Survey struct {
 	client    *kube.Client
 	namespace string
 	holders   Holders
-	whole     bool
-	probed    map[int32]bool
+	// refused holds ports that the server refused although no Service may show them, as happens while one is being released.
+	refused       []int32
+	listed, whole bool
+	probed        map[int32]bool
 	// Unknown says why some port could not be checked, or is empty.
 	Unknown string
 }
 
-// NewSurvey lists the Services that the user can see.
-func NewSurvey(ctx context.Context, client *kube.Client, namespace string) (*Survey, error) {
-	holders, whole, err := ListHolders(ctx, client, namespace)
-	if apierrors.IsForbidden(err) {
-		holders, err = Holders{}, nil
-	}
-	return &Survey{client: client, namespace: namespace, holders: holders, whole: whole, probed: map[int32]bool{}}, err
-}
-
-// MarkTaken notes a port that the server refused although no Service shows it, as happens while one is being released.
-func (s *Survey) MarkTaken(port int32) {
-	if _, known := s.holders[port]; !known {
-		s.holders[port] = Holder{}
-	}
+// NewSurvey starts from the holders that are known, and the ports that the server has refused.
+func NewSurvey(client *kube.Client, namespace string, known Holders, refused []int32) *Survey {
+	return &Survey{client: client, namespace: namespace, holders: known, refused: refused, probed: map[int32]bool{}}
 }
 
 // Holder reports whether the port is held, and by whom.
-func (s *Survey) Holder(ctx context.Context, port int32) (Holder, bool, error) {
-	if _, held := s.holders[port]; !held && !s.whole && !s.probed[port] {
-		s.probed[port] = true
-		if err := s.probe(ctx, port); err != nil {
-			return Holder{}, false, err
-		}
+func (s *Survey) Holder(ctx context.Context, port int32) (holder Holder, held bool, err error) {
+	if _, held = s.holders[port]; !held && !s.listed {
+		err = s.list(ctx)
 	}
-	holder, held := s.holders[port]
-	return holder, held, nil
+	if _, held = s.holders[port]; err == nil && !held && !s.whole && !s.probed[port] {
+		s.probed[port] = true
+		err = s.probe(ctx, port)
+	}
+	holder, held = s.holders[port]
+	return holder, held || slices.Contains(s.refused, port), err
+}
+
+func (s *Survey) list(ctx context.Context) error {
+	holders, whole, err := ListHolders(ctx, s.client, s.namespace)
+	if err != nil && !apierrors.IsForbidden(err) {
+		return err
+	}
+	maps.Copy(s.holders, holders)
+	s.listed, s.whole = true, whole
+	return nil
 }
 
 // probe relies on the server allocating ports before it admits a Service, so a dry run sees every namespace.
@@ -64,7 +69,7 @@ func (s *Survey) probe(ctx context.Context, port int32) error {
 	switch {
 	case err == nil:
 	case IsTaken(err):
-		s.MarkTaken(port)
+		s.holders[port] = Holder{}
 	case errors.As(err, &refusal):
 		s.Unknown = "you may not list the Services of other namespaces, and a dry run was refused: " + refusal.Status().Message
 	default:
@@ -75,23 +80,30 @@ func (s *Survey) probe(ctx context.Context, port int32) error {
 
 // IsTaken reports whether the server refused a Service because one of its node ports is held.
 func IsTaken(err error) bool {
-	return refusesPort(err, "already allocated")
+	return RefusedPort(err) != 0
+}
+
+// RefusedPort returns the held node port for which the server refused a Service, or zero.
+func RefusedPort(err error) int32 {
+	return refusedPort(err, "already allocated")
 }
 
 // IsOutOfRange reports whether the server refused a Service because a node port is outside its range.
 func IsOutOfRange(err error) bool {
-	return refusesPort(err, "not in the valid range")
+	return refusedPort(err, "not in the valid range") != 0
 }
 
-func refusesPort(err error, reason string) bool {
+func refusedPort(err error, reason string) int32 {
 	var status apierrors.APIStatus
 	if !apierrors.IsInvalid(err) || !errors.As(err, &status) || status.Status().Details == nil {
-		return false
+		return 0
 	}
 	for _, cause := range status.Status().Details.Causes {
-		if strings.HasSuffix(cause.Field, "nodePort") && strings.Contains(cause.Message, reason) {
-			return true
+		var port int32
+		if _, err := fmt.Sscanf(cause.Message, "Invalid value: %d", &port); err == nil &&
+			strings.HasSuffix(cause.Field, "nodePort") && strings.Contains(cause.Message, reason) {
+			return port
 		}
 	}
-	return false
+	return 0
 }

@@ -9,14 +9,14 @@ import (
 	"strings"
 )
 
-// DefaultRange is the API server's default for --service-node-port-range.
-const DefaultRange = "30000-32767"
-
 // autoBand is the top of the range that "auto" starts in, away from the low numbers that people pick.
 const autoBand = 768
 
-// Range is the node ports that a cluster allows, both ends included. It is a flag value.
+// Range is the node ports that a cluster allows, both ends included.
 type Range struct{ First, Last int32 }
+
+// DefaultRange is the API server's default for --service-node-port-range.
+func DefaultRange() Range { return Range{First: 30000, Last: 32767} }
 
 // ParseRange reads "30000-32767".
 func ParseRange(text string) (Range, error) {
@@ -24,7 +24,7 @@ func ParseRange(text string) (Range, error) {
 	first, firstErr := strconv.ParseUint(strings.TrimSpace(from), 10, 16)
 	last, lastErr := strconv.ParseUint(strings.TrimSpace(to), 10, 16)
 	if firstErr != nil || lastErr != nil || first == 0 || last < first {
-		return Range{}, fmt.Errorf("%q is not a range of ports; write it like %s", text, DefaultRange)
+		return Range{}, fmt.Errorf("%q is not a range of ports; write it like %s", text, DefaultRange())
 	}
 	return Range{First: int32(first), Last: int32(last)}, nil
 }

@@ -1,6 +1,7 @@
 package nodeport
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -35,7 +36,7 @@ type Planner struct {
 	Bundle *bundle.Bundle
 	Range  Range
 	// Lookup tells who holds a port.
-	Lookup func(port int32) (holder Holder, held bool, err error)
+	Lookup func(ctx context.Context, port int32) (holder Holder, held bool, err error)
 	// Ours names the Services of the bundle's namespace whose ports this run may move.
 	Ours map[string]bool
 	// Assignments holds each port's number so far.
@@ -43,18 +44,18 @@ type Planner struct {
 }
 
 // Settle numbers the "auto" ports and returns the collisions among the rest, each provisionally assigned its Free port.
-func (p *Planner) Settle() ([]Collision, error) {
+func (p *Planner) Settle(ctx context.Context) ([]Collision, error) {
 	p.Assignments = p.Bundle.Memory().Ports
 	var collisions []Collision
 	for _, port := range p.Bundle.Ports {
-		collision, err := p.collision(port)
+		collision, err := p.collision(ctx, port)
 		if err != nil {
 			return nil, err
 		}
 		if collision == nil {
 			continue
 		}
-		if collision.Free, err = p.Suggest(port); err != nil {
+		if collision.Free, err = p.Suggest(ctx, port); err != nil {
 			return nil, err
 		}
 		if collision.Free != 0 {
@@ -67,14 +68,14 @@ func (p *Planner) Settle() ([]Collision, error) {
 	return collisions, nil
 }
 
-func (p *Planner) collision(port bundle.Port) (*Collision, error) {
+func (p *Planner) collision(ctx context.Context, port bundle.Port) (*Collision, error) {
 	collision := &Collision{Port: port, Range: p.Range}
 	if port.Number == 0 || port.Number != port.Requested && p.wantedBy(port, port.Number) != nil {
 		// A number that we chose gives way to one that the user has since named.
 		collision.Port.Number = 0
 		return collision, nil
 	}
-	holder, held, err := p.Lookup(port.Number)
+	holder, held, err := p.Lookup(ctx, port.Number)
 	switch {
 	case err != nil:
 		return nil, err
@@ -112,7 +113,7 @@ func (p *Planner) wantedBy(port bundle.Port, number int32) *bundle.Port {
 }
 
 // Suggest returns the nearest free port that the plan does not want, or zero.
-func (p *Planner) Suggest(port bundle.Port) (int32, error) {
+func (p *Planner) Suggest(ctx context.Context, port bundle.Port) (int32, error) {
 	start := port.Number
 	if port.Requested == 0 {
 		start = p.Range.spread(p.Bundle.Namespace + "/" + p.Bundle.Release + "/" + port.Key)
@@ -121,7 +122,7 @@ func (p *Planner) Suggest(port bundle.Port) (int32, error) {
 		if p.wantedBy(port, candidate) != nil {
 			continue
 		}
-		if _, held, err := p.Lookup(candidate); err != nil || !held {
+		if _, held, err := p.Lookup(ctx, candidate); err != nil || !held {
 			return candidate, err
 		}
 	}
@@ -129,7 +130,7 @@ func (p *Planner) Suggest(port bundle.Port) (int32, error) {
 }
 
 // Objection says why a port cannot have the number that a user chose, or is empty.
-func (p *Planner) Objection(port bundle.Port, number int32) (string, error) {
+func (p *Planner) Objection(ctx context.Context, port bundle.Port, number int32) (string, error) {
 	if other := p.wantedBy(port, number); other != nil {
 		return fmt.Sprintf("node port %d is planned for %s", number, other.Key), nil
 	}
@@ -137,7 +138,7 @@ func (p *Planner) Objection(port bundle.Port, number int32) (string, error) {
 		return fmt.Sprintf("node port %d is outside the range %s", number, p.Range), nil
 	}
 	port.Number, port.Requested = number, number
-	collision, err := p.collision(port)
+	collision, err := p.collision(ctx, port)
 	if collision == nil {
 		return "", err
 	}
