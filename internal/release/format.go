@@ -65,7 +65,9 @@ type Record struct {
 	Number             int
 	Outcome            Outcome
 
-	data map[string][]byte
+	// version is the Secret's resourceVersion.
+	version string
+	data    map[string][]byte
 }
 
 // RecordOf reads a revision's labels.
@@ -79,6 +81,7 @@ func RecordOf(secret *corev1.Secret) (Record, error) {
 		Namespace: secret.Namespace,
 		Number:    number,
 		Outcome:   Outcome(secret.Labels[labelOutcome]),
+		version:   secret.ResourceVersion,
 		data:      secret.Data,
 	}, nil
 }

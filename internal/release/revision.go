@@ -47,6 +47,8 @@ type Revision struct {
 	Action string         `json:"action"`
 	Input  Input          `json:"input"`
 	Bundle *bundle.Bundle `json:"bundle"`
+	// Scaled holds the counts that scale has set since the last deploy, keyed as they were typed.
+	Scaled map[string]int32 `json:"scaled,omitempty"`
 	// Leftovers are the objects of earlier revisions that this run had to prune.
 	// Carrying them forward makes the latest revision a whole inventory.
 	Leftovers []bundle.Ref `json:"leftovers,omitempty"`

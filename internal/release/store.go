@@ -32,6 +32,14 @@ func (h History) Latest() (*Revision, error) {
 	return h[len(h)-1].Open()
 }
 
+// LatestNumber is zero for a release that is not installed.
+func (h History) LatestNumber() int {
+	if len(h) == 0 {
+		return 0
+	}
+	return h[len(h)-1].Number
+}
+
 // Find returns the record with that number.
 func (h History) Find(number int) (Record, bool) {
 	if i := slices.IndexFunc(h, func(r Record) bool { return r.Number == number }); i >= 0 {
@@ -76,9 +84,20 @@ func (s Store) History(ctx context.Context) (History, error) {
 func (s Store) Installed(ctx context.Context) (History, error) {
 	history, err := s.History(ctx)
 	if err == nil && len(history) == 0 {
-		err = &NotInstalledError{Release: s.Release, Namespace: s.Namespace}
+		err = s.NotInstalled()
 	}
 	return history, err
+}
+
+// NotInstalled is the error for a release without a history.
+func (s Store) NotInstalled() error {
+	return &NotInstalledError{Release: s.Release, Namespace: s.Namespace}
+}
+
+// StillHas reports whether no run has added, finished or removed a revision since the history was read.
+func (s Store) StillHas(ctx context.Context, history History) (bool, error) {
+	current, err := s.History(ctx)
+	return slices.EqualFunc(history, current, func(a, b Record) bool { return a.version == b.version }), err
 }
 
 // NotInstalledError means that the cluster answered, and has no such release.

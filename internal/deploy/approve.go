@@ -1,0 +1,140 @@
+package deploy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/preflight"
+)
+
+// approve returns a plan that has passed the checks and has the user's consent.
+// It gives up the lock before a question, so that nobody waits for a person.
+func (r *run) approve(ctx context.Context, lock *heldLock) (*planned, error) {
+	for {
+		p, err := r.plan(ctx)
+		if err == nil {
+			err = r.check(ctx, p)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if r.worthAsking(p) {
+			lock.release()
+			if settled, err := r.askForPorts(ctx, p); err != nil {
+				return nil, err
+			} else if settled {
+				continue
+			}
+		}
+		if count := finding.Errors(p.findings); count > 0 {
+			r.Console.Findings(p.findings)
+			return p, refusal(count)
+		}
+		if r.DryRun {
+			r.report(p)
+			return p, nil
+		}
+		if edited, err := r.writeBack(p); err != nil {
+			return nil, err
+		} else if !edited {
+			r.report(p)
+			return p, r.consent(p, lock)
+		}
+	}
+}
+
+func refusal(errors int) error {
+	if errors == 1 {
+		return exit.Errorf(exit.Refused, "refused for the problem above; nothing was changed")
+	}
+	return exit.Errorf(exit.Refused, "refused for the %d problems above; nothing was changed", errors)
+}
+
+func (r *run) check(ctx context.Context, p *planned) error {
+	ctx, cancel := r.patient(ctx)
+	defer cancel()
+	input := preflight.Input{
+		Plan: p.Plan, Skip: r.Skip, Thorough: r.DryRun, Collisions: p.collisions,
+		Adopt: r.Adopt, ForceConflicts: r.ForceConflicts, CreateNamespace: r.CreateNamespace, RemoveBrokers: r.RemoveBrokers,
+		DropsRecords: r.Delete != nil,
+	}
+	if r.Delete == nil {
+		var err error
+		if p.revision, err = r.newRevision(ctx, p); err != nil {
+			return err
+		}
+		input.PortsUnknown = p.survey.Unknown
+	}
+	if p.revision != nil {
+		var err error
+		if input.Record, err = p.revision.Secret(); err != nil {
+			return exit.With(exit.Refused, err)
+		}
+		input.DropsRecords = len(p.history.Expired()) > 0
+	}
+	result, err := preflight.Run(ctx, r.Client, input)
+	p.findings, p.namespaceMissing = append(p.findings, result.Findings...), result.NamespaceMissing
+	return err
+}
+
+// worthAsking reports whether answers to the collisions are all that the run needs.
+func (r *run) worthAsking(p *planned) bool {
+	others := slices.DeleteFunc(slices.Clone(p.findings), func(f finding.Finding) bool { return f.Check == portCheck })
+	return r.Asker != nil && r.OnConflict == OnConflictPrompt && !r.DryRun &&
+		len(p.collisions) > 0 && finding.Errors(p.findings) > 0 && finding.Errors(others) == 0
+}
+
+// report prints what an accepted plan has to say, unless an earlier plan of this run said it.
+func (r *run) report(p *planned) {
+	r.explainRemaps(p)
+	r.Console.Findings(slices.DeleteFunc(slices.Clone(p.findings), func(f finding.Finding) bool {
+		said := r.said[f.Message]
+		r.said[f.Message] = true
+		return said
+	}))
+}
+
+// consent asks before a run removes something that holds data.
+func (r *run) consent(p *planned, lock *heldLock) error {
+	warning := r.describeDelete(p)
+	if names := statefulRemovals(p.Plan); r.Delete == nil && len(names) > 0 {
+		warning = fmt.Sprintf("This removes %s, which keeps data in claims. The claims stay.", strings.Join(names, " and "))
+	}
+	if warning == "" || r.agreed[warning] {
+		return nil
+	}
+	r.Console.Notef("%s", warning)
+	if !r.Yes {
+		if r.Asker == nil {
+			return exit.Errorf(exit.Refused, "this needs your consent and there is no terminal to ask on; pass --yes. Nothing was changed")
+		}
+		lock.release()
+		if yes, err := r.Asker.Confirm("Go on?"); err != nil {
+			return err
+		} else if !yes {
+			return exit.Errorf(exit.Refused, "declined; nothing was changed")
+		}
+	}
+	r.agreed[warning] = true
+	return nil
+}
+
+// statefulRemovals names the components with claim templates that the plan removes altogether.
+func statefulRemovals(plan *apply.Plan) []string {
+	var names []string
+	for _, change := range plan.With(apply.Deleted) {
+		templates, _, _ := unstructured.NestedSlice(change.Live.Object, "spec", "volumeClaimTemplates")
+		if len(templates) > 0 && plan.Bundle.Component(change.Component) == nil {
+			names = append(names, change.Component)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,138 @@
+package deploy
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+)
+
+const portCheck = "nodeport"
+
+// settledPorts is a number for each port of a plan.
+type settledPorts struct {
+	planner *nodeport.Planner
+	survey  *nodeport.Survey
+	// collisions await an answer. Meanwhile the plan has their free port, so that one run shows every other finding too.
+	collisions []nodeport.Collision
+}
+
+func (r *run) settlePorts(ctx context.Context, b *bundle.Bundle, snapshot *kube.Snapshot, last *release.Revision) (settledPorts, error) {
+	// A Service of a planned name counts as ours here even if it is not: the ownership check has more to say about it.
+	ours := map[string]bool{}
+	var services []corev1.Service
+	for _, ref := range apply.Wanted(b, last) {
+		live := snapshot.Objects[ref]
+		if ref.Kind != "Service" || live == nil || len(b.Ports) == 0 {
+			continue
+		}
+		service, err := bundle.As[corev1.Service](live)
+		if err != nil {
+			return settledPorts{}, err
+		}
+		services = append(services, *service)
+		ours[ref.Name] = bundle.ReleaseOf(service.Labels) == b.Release || slices.Contains(b.Inherited, ref) ||
+			slices.ContainsFunc(b.Objects, func(o bundle.Object) bool { return o.Ref() == ref })
+	}
+	s := settledPorts{survey: nodeport.NewSurvey(r.Client, r.Namespace, nodeport.HoldersOf(services), slices.Collect(maps.Keys(r.taken)))}
+	s.planner = &nodeport.Planner{Bundle: b, Range: r.PortRange, Ours: ours, Lookup: s.survey.Holder}
+	collisions, err := s.planner.Settle(ctx)
+
+	for _, collision := range collisions {
+		if r.OnConflict == OnConflictAuto && collision.Free != 0 {
+			r.once(r.Console.Notef, "%s: %s", collision.Port.Origin, collision.Problem())
+			continue
+		}
+		if slices.Contains(r.Skip, portCheck) || slices.Contains(b.Lowered, portCheck) {
+			// Nobody has agreed to another number, and the check will not stop the run.
+			s.planner.Assign(collision.Port, collision.Port.Number)
+		}
+		s.collisions = append(s.collisions, collision)
+	}
+	return s, err
+}
+
+// hasPorts reports whether the bundle was rendered with these numbers.
+func hasPorts(b *bundle.Bundle, assignments bundle.Assignments) bool {
+	return !slices.ContainsFunc(b.Ports, func(port bundle.Port) bool {
+		return assignments.Resolve(port.Key, port.Requested) != port.Number
+	})
+}
+
+func (r *run) withAnswers(remembered bundle.Assignments) bundle.Assignments {
+	all := bundle.Assignments{}
+	maps.Copy(all, remembered)
+	maps.Copy(all, r.chosen)
+	return all
+}
+
+// noteTaken remembers the port for which the server refused a Service, and reports whether that is news.
+func (r *run) noteTaken(refusal error) bool {
+	port := nodeport.RefusedPort(refusal)
+	if port == 0 || r.taken[port] {
+		return false
+	}
+	r.taken[port] = true
+	return true
+}
+
+// askForPorts reports whether the user gave every collision another port.
+func (r *run) askForPorts(ctx context.Context, p *planned) (bool, error) {
+	for _, collision := range p.collisions {
+		p.planner.Assign(collision.Port, collision.Port.Number)
+	}
+	for _, collision := range p.collisions {
+		var err error
+		// An earlier answer may have taken the port that was free.
+		if collision.Free, err = p.planner.Suggest(ctx, collision.Port); err != nil {
+			return false, err
+		}
+		number, err := r.Asker.Port(collision, func(number int32) (string, error) { return p.planner.Objection(ctx, collision.Port, number) })
+		if err != nil || number == 0 {
+			return false, err
+		}
+		p.planner.Assign(collision.Port, number)
+		r.chosen[collision.Port.Key] = p.planner.Assignments[collision.Port.Key]
+	}
+	return true, nil
+}
+
+func remapped(b *bundle.Bundle) []bundle.Port {
+	return slices.DeleteFunc(slices.Clone(b.Ports), func(port bundle.Port) bool { return !port.Remapped() })
+}
+
+// explainRemaps says where the cluster will differ from the file.
+func (r *run) explainRemaps(p *planned) {
+	for _, port := range remapped(p.Bundle) {
+		if p.Last != nil && p.Last.Bundle.Memory().Ports.Resolve(port.Key, port.Requested) == port.Number {
+			r.once(r.Console.Notef, "%s: keeping node port %d in place of %d.", port.Key, port.Number, port.Requested)
+		} else {
+			r.once(r.Console.Notef, "%s: using node port %d in place of %d. The release remembers this; your file is not edited ('deploy --write-back' does that).",
+				port.Key, port.Number, port.Requested)
+		}
+	}
+}
+
+// writeBack puts remapped ports in the user's files, and reports whether there were any.
+func (r *run) writeBack(p *planned) (bool, error) {
+	ports := remapped(p.Bundle)
+	if !r.WriteBack || r.Source == nil || len(ports) == 0 {
+		return false, nil
+	}
+	edited, err := r.Source.WritePorts(ports)
+	if err != nil {
+		return false, err
+	}
+	r.Source = edited
+	for _, port := range ports {
+		r.Console.Notef("%s: changed %d to %d.", port.Origin, port.Requested, port.Number)
+	}
+	return true, nil
+}
