@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 
 	"k8s.io/cli-runtime/pkg/genericclioptions"
@@ -60,4 +61,14 @@ func (e *env) namespace() (string, error) {
 		return "default", nil
 	}
 	return namespace, exit.With(exit.Usage, err)
+}
+
+// user is the kubeconfig's name for whoever runs the command, or "".
+func (e *env) user() string {
+	kubeconfig, _ := e.connection.ToRawKubeConfigLoader().RawConfig()
+	name := cmp.Or(*e.connection.Impersonate, *e.connection.AuthInfoName)
+	if current := kubeconfig.Contexts[cmp.Or(*e.connection.Context, kubeconfig.CurrentContext)]; current != nil {
+		name = cmp.Or(name, current.AuthInfo)
+	}
+	return name
 }

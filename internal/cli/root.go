@@ -80,9 +80,16 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
 	})
 	env.connection.AddFlags(root.PersistentFlags())
+	completeFlag(root, "namespace", completeNamespaces(env))
+	completeFlag(root, "context", completeContexts(env))
 
 	root.AddCommand(
 		newRender(env),
+		newDiff(env),
+		newDeploy(env),
+		newHistory(env),
+		newRollback(env),
+		newDelete(env),
 		newTop(env),
 		newSchema(env),
 		newVersion(env),

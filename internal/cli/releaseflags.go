@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+)
+
+// releaseFlags name a release: by the first argument, by -f, or by the stack file in the working folder.
+type releaseFlags struct{ stackFlags }
+
+func (f *releaseFlags) register(cmd *cobra.Command, env *env) {
+	f.stackFlags.register(cmd)
+	if cmd.ValidArgsFunction == nil {
+		cmd.ValidArgsFunction = completeReleases(env)
+	}
+}
+
+// store connects to the named release's records. Only the first of args is looked at.
+func (f *releaseFlags) store(env *env, args []string) (release.Store, error) {
+	name, namespace, err := f.resolve(env, args)
+	if err != nil {
+		return release.Store{}, err
+	}
+	client, err := env.client()
+	return release.Store{Client: client, Namespace: namespace, Release: name}, err
+}
+
+func (f *releaseFlags) resolve(env *env, args []string) (name, namespace string, err error) {
+	if len(args) > 0 && len(validation.IsDNS1123Label(args[0])) > 0 {
+		return "", "", exit.Errorf(exit.Usage, "%q is not the name of a release; give a file with -f", args[0])
+	}
+	if len(args) > 0 && !f.given() {
+		namespace, err = env.namespace()
+		return args[0], namespace, err
+	}
+	if _, err := os.Stat(config.DefaultFile); errors.Is(err, fs.ErrNotExist) && !f.given() && len(f.paths) == 0 {
+		return "", "", exit.Errorf(exit.Usage, "which release? Give its name or -f FILE, or run this where %s is; 'kubectl mlplat list' shows the names", config.DefaultFile)
+	}
+	input, err := f.load(env)
+	if err != nil {
+		return "", "", err
+	}
+	name, namespace = input.Release()
+	if len(args) > 0 && args[0] != name {
+		return "", "", exit.Errorf(exit.Usage, "the file is for release %s, not %s; drop one of the two", name, args[0])
+	}
+	return name, namespace, nil
+}

@@ -1,0 +1,104 @@
+package ui
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/AlecAivazis/survey/v2"
+	"github.com/AlecAivazis/survey/v2/core"
+	"github.com/AlecAivazis/survey/v2/terminal"
+	"golang.org/x/term"
+	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
+)
+
+// Prompter asks questions on the terminal. This is the only file that knows survey, which is archived.
+type Prompter struct{ in, out *os.File }
+
+// NewPrompter returns nil unless somebody can see a question and answer it.
+func NewPrompter(streams Streams) *Prompter {
+	in, inIsFile := streams.In.(*os.File)
+	out, outIsFile := streams.Err.(*os.File)
+	// A CI job may well have a terminal, and nobody at it.
+	if !inIsFile || !outIsFile || !term.IsTerminal(int(in.Fd())) || !term.IsTerminal(int(out.Fd())) || inCI() {
+		return nil
+	}
+	core.DisableColor = !printers.AllowsColorOutput(out)
+	return &Prompter{in: in, out: out}
+}
+
+func inCI() bool {
+	set, err := strconv.ParseBool(os.Getenv("CI"))
+	return err == nil && set
+}
+
+// Ask repeats a question until check accepts the answer. An empty answer stands for fallback.
+func (p *Prompter) Ask(question, fallback string, check func(answer string) error) (string, error) {
+	for {
+		var answer string
+		err := survey.AskOne(&survey.Input{Message: Escape(question), Default: fallback}, &answer, survey.WithStdio(p.in, p.out, p.out))
+		if errors.Is(err, terminal.InterruptErr) {
+			return "", exit.Errorf(exit.Interrupted, "interrupted; nothing was changed")
+		} else if err != nil {
+			return "", fmt.Errorf("reading your answer: %w", err)
+		}
+		answer = strings.TrimSpace(answer)
+		problem := check(answer)
+		if problem == nil {
+			return answer, nil
+		}
+		fmt.Fprintln(p.out, " ", Paint(p.out, Red, Escape(problem.Error())))
+	}
+}
+
+// Confirm asks a question whose default answer is no.
+func (p *Prompter) Confirm(question string) (bool, error) {
+	answer, err := p.Ask(question+" [y/N]", "", func(answer string) error {
+		if !isYes(answer) && !isNo(answer) {
+			return errors.New("answer y or n")
+		}
+		return nil
+	})
+	return isYes(answer), err
+}
+
+// Port asks which node port to use in place of one that cannot be had. Zero means that the user declines.
+func (p *Prompter) Port(collision nodeport.Collision, objection func(int32) (string, error)) (int32, error) {
+	fmt.Fprintf(p.out, "%s: %s\n", Escape(collision.Port.Origin.String()), Escape(collision.Problem()))
+	if collision.Free == 0 {
+		return 0, nil
+	}
+	var number int32
+	var failure error
+	_, err := p.Ask(fmt.Sprintf("Use free port %d instead? [y/N/another port]", collision.Free), "", func(answer string) error {
+		typed, notNumber := strconv.ParseInt(answer, 10, 32)
+		switch {
+		case isNo(answer):
+		case isYes(answer):
+			number = collision.Free
+		case notNumber != nil:
+			return fmt.Errorf("answer y, n, or a port in %s", collision.Range)
+		default:
+			var problem string
+			if problem, failure = objection(int32(typed)); problem != "" {
+				return errors.New(problem)
+			}
+			number = int32(typed)
+		}
+		return nil
+	})
+	return number, errors.Join(err, failure)
+}
+
+func isYes(answer string) bool {
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+}
+
+func isNo(answer string) bool {
+	return answer == "" || strings.EqualFold(answer, "n") || strings.EqualFold(answer, "no")
+}

@@ -1,0 +1,90 @@
+package ui
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/deploy"
+	"github.com/mlplat/kubectl-mlplat/internal/health"
+)
+
+// Follow shows a rollout until stop is called.
+func (s Streams) Follow() (update func([]health.ComponentStatus), stop func()) {
+	progress := NewProgress(s)
+	return progress.Update, progress.Stop
+}
+
+// Result prints what a run did, or would do. A refused run did nothing, and its findings say all.
+func (s Streams) Result(result *deploy.Result, refused bool) error {
+	var err error
+	if result.DryRun {
+		err = s.checks(result.Checks)
+	}
+	if refused {
+		return err
+	}
+	if result.DryRun {
+		fmt.Fprintln(s.Out)
+	}
+	err = errors.Join(err, s.changes(result))
+	if len(result.KeptClaims) > 0 {
+		fmt.Fprintf(s.Out, "\nThese claims are kept, with their data:\n  %s\nRemove them with: kubectl mlplat delete %s -n %s --delete-data\n",
+			strings.Join(result.KeptClaims, "\n  "), result.Release, result.Namespace)
+	}
+	if result.DryRun || len(result.Components) == 0 {
+		return err
+	}
+	fmt.Fprintf(s.Out, "\nRelease %s in namespace %s is at revision %d.\n", result.Release, result.Namespace, result.Revision)
+	return errors.Join(err, s.endpoints(result.Components))
+}
+
+func (s Streams) endpoints(components []health.ComponentStatus) error {
+	rows := make([][]string, len(components))
+	for i, c := range components {
+		ports := strings.ReplaceAll(strings.Trim(fmt.Sprint(c.NodePorts), "[]"), " ", ",")
+		rows[i] = []string{c.Name, c.Kind, string(c.Phase), fmt.Sprintf("%d/%d", c.Ready, c.Desired), cmp.Or(c.Endpoint, "-"), cmp.Or(ports, "-")}
+	}
+	return Table(s.Out, []string{"COMPONENT", "KIND", "PHASE", "READY", "ENDPOINT", "NODE PORTS"}, rows)
+}
+
+func (s Streams) changes(result *deploy.Result) error {
+	out := bufio.NewWriter(s.Out)
+	colors := map[apply.Action]Color{apply.Created: Green, apply.Updated: Yellow, apply.Deleted: Red, apply.Unchanged: Dim}
+	totals := map[string]int{}
+	for _, change := range result.Changes {
+		action := string(change.Action)
+		if change.Pending && !result.DryRun {
+			action, change.Notes = "not "+action, nil
+			totals["not written"]++
+		} else {
+			totals[action]++
+		}
+		fmt.Fprintf(out, "%s/%s %s", strings.ToLower(change.Kind), Escape(change.Name), Paint(s.Out, colors[change.Action], action))
+		if len(change.Notes) > 0 {
+			fmt.Fprintf(out, " (%s)", strings.Join(change.Notes, ", "))
+		}
+		fmt.Fprintln(out)
+	}
+
+	summary := fmt.Sprintf("%d created, %d updated, %d unchanged, %d deleted", totals["created"], totals["updated"], totals["unchanged"], totals["deleted"])
+	if left := totals["not written"]; left > 0 {
+		summary += fmt.Sprintf(", %d not written", left)
+	}
+	if result.DryRun {
+		summary += " (dry run: nothing was changed)"
+	}
+	fmt.Fprintln(out, summary)
+	return out.Flush()
+}
+
+func (s Streams) checks(checks []deploy.Check) error {
+	rows := make([][]string, len(checks))
+	for i, check := range checks {
+		rows[i] = []string{check.Name, check.Verdict}
+	}
+	return Table(s.Out, []string{"CHECK", "RESULT"}, rows)
+}
