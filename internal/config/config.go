@@ -37,6 +37,8 @@ type Config struct {
 	Apps map[string]*App `json:"apps,omitempty"`
 	// Kafka are Kafka clusters.
 	Kafka map[string]*Kafka `json:"kafka,omitempty"`
+	// LLMs are language models, served by vLLM, SGLang, llama.cpp or an image of your own.
+	LLMs map[string]*LLM `json:"llms,omitempty"`
 
 	// Warnings are about settings that are valid but probably not what was meant.
 	Warnings []string `json:"-"`
@@ -54,6 +56,7 @@ type Spec interface {
 
 	setDefaults(defaults PodSettings)
 	validate(v *validator, name, path string)
+	counts() []Count
 }
 
 // Component is one entry of a section such as models or apps.
@@ -72,6 +75,7 @@ func (c *Config) Components() []Component {
 		section("model", "models", c.Models),
 		section("app", "apps", c.Apps),
 		section("kafka", "kafka", c.Kafka),
+		section("llm", "llms", c.LLMs),
 	)
 }
 

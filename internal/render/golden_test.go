@@ -108,6 +108,9 @@ func goldenText(t *testing.T, cfg *config.Config) string {
 	write(outline)
 	for _, object := range rendered.Objects {
 		text.WriteString("--- # step " + object.Step + "\n")
+		if data, _ := object.Manifest.Object["data"].(map[string]any); data[supervisorFile] == supervisorScript {
+			data[supervisorFile] = "(llm_supervisor.py)"
+		}
 		write(object.Manifest.Object)
 	}
 	return text.String()

@@ -35,6 +35,8 @@ func Render(cfg *config.Config, memory bundle.Memory) (*bundle.Bundle, error) {
 			c.model(spec)
 		case *config.App:
 			c.app(spec)
+		case *config.LLM:
+			c.llm(spec)
 		case *config.Kafka:
 			c.kafka(spec)
 		}

@@ -1,35 +1,48 @@
 package source
 
 import (
-	"maps"
-	"slices"
-
+	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
-	"github.com/mlplat/kubectl-mlplat/internal/finding"
 )
 
 func (s *stack) Scale(counts map[string]int32) (Source, error) {
-	cfg, err := s.cfg.Clone()
+	cfg, err := s.cfg.Scaled(counts)
 	if err != nil {
-		return nil, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		switch count := new(counts[name]); {
-		case cfg.Models[name] != nil:
-			cfg.Models[name].Replicas = count
-		case cfg.Apps[name] != nil:
-			cfg.Apps[name].Replicas = count
-		default:
-			return nil, exit.Errorf(exit.Usage, "release %s has no component %q", cfg.Name, name)
-		}
-	}
-	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
 	return &stack{cfg: cfg, request: s.request}, nil
 }
 
-// reviewCounts refuses what a run may not change when it is limited to counts.
-func (s *stack) reviewCounts(Situation) ([]finding.Finding, error) {
-	return nil, exit.Errorf(exit.Usage, "changing only the counts of a stack is not supported yet; run deploy")
+// CountNames lists what Scale accepts of a stack. It has nothing for other formats.
+func CountNames(input Source) []string {
+	var names []string
+	if s, ok := input.(*stack); ok {
+		for _, count := range s.cfg.Counts() {
+			names = append(names, count.Name())
+		}
+	}
+	return names
+}
+
+// PrepareWriteBack checks that counts can be put in the user's files, and returns the function that does it.
+// The two steps let a run fail before it changes the cluster, and edit no file if it is refused.
+func PrepareWriteBack(input Source, counts map[string]int32) (save func() error, err error) {
+	s, ok := input.(*stack)
+	if !ok {
+		return nil, exit.Errorf(exit.Usage, "scale --write-back edits stack files only; change the count in your file and run deploy --update-instance-num")
+	}
+	numbers, err := s.cfg.CountsByPath(counts)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.cfg.Scaled(counts); err != nil {
+		return nil, err
+	}
+	if _, err := config.Splice(s.request.Files, s.request.Assignments, numbers); err != nil {
+		return nil, err
+	}
+	return func() error {
+		_, err := s.writeBack(numbers)
+		return err
+	}, nil
 }

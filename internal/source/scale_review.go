@@ -1,0 +1,149 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+)
+
+const scaleCheck = "scale"
+
+// reviewCounts refuses what a run may not change when it is limited to counts.
+func (s *stack) reviewCounts(situation Situation) ([]finding.Finding, error) {
+	last := situation.Last
+	if last == nil || last.Outcome == release.Deleting {
+		return nil, exit.Errorf(exit.Refused, "release %s is not deployed in namespace %s, so there is nothing to scale; deploy it first, without --update-instance-num",
+			s.cfg.Name, s.cfg.Namespace)
+	}
+	restored, err := Restore(last.Input)
+	if err != nil {
+		return nil, err
+	}
+	deployed, ok := restored.(*stack)
+	if !ok {
+		return nil, exit.Errorf(exit.Refused, "release %s was not deployed from a stack file; scale it with the files that it came from", s.cfg.Name)
+	}
+	changes, err := config.Changes(deployed.cfg, s.cfg)
+	if err != nil {
+		return nil, err
+	}
+	before, err := deployed.Render(last.Bundle.Memory())
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(
+		s.otherChanges(changes, deployed.cfg, situation),
+		renderedOtherwise(before, last),
+		autoscaledElsewhere(situation),
+		unfinished(last),
+	), nil
+}
+
+// otherChanges has a finding for each changed key that is not a count.
+func (s *stack) otherChanges(changes []config.Change, deployed *config.Config, situation Situation) []finding.Finding {
+	allowed := map[string]bool{}
+	for _, count := range s.cfg.Counts() {
+		allowed[count.Path()] = true
+	}
+	// Writing a remapped port into the file changes nothing in the cluster.
+	settled := situation.Last.Bundle.Memory().Ports
+	for _, port := range situation.Bundle.Ports {
+		allowed[port.Key] = port.Number != 0 && settled[port.Key].Number == port.Number
+	}
+	for name, kafka := range s.cfg.Kafka {
+		allowed["kafka."+name+".external.nodePorts"] = keepsBrokerPorts(name, deployed.Kafka[name], kafka, situation)
+	}
+
+	var findings []finding.Finding
+	for _, change := range changes {
+		if !allowed[change.Path] {
+			findings = append(findings, finding.Finding{
+				Check: scaleCheck, Severity: finding.Error, Origin: s.cfg.Origin(change.Path),
+				Message: fmt.Sprintf("%s was %s since revision %d, and is not a count", change.Path, change.Verb, situation.Last.Number),
+				Fix:     "undo that change, or deploy without --update-instance-num",
+			})
+		}
+	}
+	return findings
+}
+
+// keepsBrokerPorts lets the list of node ports grow and shrink with the brokers, as long as no broker's port moves.
+func keepsBrokerPorts(name string, before, after *config.Kafka, situation Situation) bool {
+	if before == nil || before.External == nil || after.External == nil {
+		return false
+	}
+	settled := situation.Last.Bundle.Memory().Ports
+	return !slices.ContainsFunc(situation.Bundle.Ports, func(port bundle.Port) bool {
+		was, existed := settled[port.Key]
+		return port.Component == name && existed && was.Number != port.Number
+	})
+}
+
+// renderedOtherwise finds the pods that would restart only because another version of the plugin deployed them.
+// before is the last revision's configuration, rendered by this one.
+func renderedOtherwise(before *bundle.Bundle, last *release.Revision) []finding.Finding {
+	recorded := manifests(last.Bundle)
+	var findings []finding.Finding
+	for _, object := range before.Objects {
+		was := recorded[object.Ref()]
+		if was != nil && object.Ref().IsWorkload() && !sameSpecField(was, object.Manifest, "template") {
+			findings = append(findings, finding.Finding{
+				Check: scaleCheck, Severity: finding.Error,
+				Message: fmt.Sprintf("scaling would restart the pods of %s, which this version of the plugin renders otherwise than the one that wrote revision %d", object.Ref(), last.Number),
+				Fix:     "scale with that version, or accept the restart with a plain deploy",
+			})
+		}
+	}
+	return findings
+}
+
+// autoscaledElsewhere finds the counts that would not change, because a plan leaves them to any autoscaler.
+func autoscaledElsewhere(situation Situation) []finding.Finding {
+	recorded, planned := manifests(situation.Last.Bundle), manifests(situation.Bundle)
+	var findings []finding.Finding
+	for _, autoscaler := range situation.Live.OfKind("HorizontalPodAutoscaler") {
+		target, _, _ := unstructured.NestedStringMap(autoscaler.Object, "spec", "scaleTargetRef")
+		ref := bundle.Ref{Kind: target["kind"], Name: target["name"]}
+		if recorded[ref] != nil && planned[ref] != nil && !sameSpecField(recorded[ref], planned[ref], "replicas") {
+			findings = append(findings, finding.Finding{
+				Check: scaleCheck, Severity: finding.Error,
+				Message: fmt.Sprintf("%s decides the replicas of %s, so this count would have no effect", bundle.RefOf(autoscaler), ref),
+				Fix:     "change that autoscaler's limits, or delete it",
+			})
+		}
+	}
+	return findings
+}
+
+func unfinished(last *release.Revision) []finding.Finding {
+	if last.Outcome.Complete() {
+		return nil
+	}
+	return []finding.Finding{{
+		Check: scaleCheck, Severity: finding.Warning,
+		Message: fmt.Sprintf("revision %d (%s) was not finished, and this run also makes the changes that it left", last.Number, last.Action),
+		Fix:     "to drop those changes, roll back before scaling",
+	}}
+}
+
+func manifests(b *bundle.Bundle) map[bundle.Ref]*unstructured.Unstructured {
+	byRef := make(map[bundle.Ref]*unstructured.Unstructured, len(b.Objects))
+	for _, object := range b.Objects {
+		byRef[object.Ref()] = object.Manifest
+	}
+	return byRef
+}
+
+func sameSpecField(a, b *unstructured.Unstructured, field string) bool {
+	first, _, _ := unstructured.NestedFieldNoCopy(a.Object, "spec", field)
+	second, _, _ := unstructured.NestedFieldNoCopy(b.Object, "spec", field)
+	return equality.Semantic.DeepEqual(first, second)
+}
