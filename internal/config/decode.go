@@ -1,29 +1,36 @@
 package config
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
 	"reflect"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 // decoder turns nodes into JSON values. The Go type that a value is bound for decides how its text is read,
 // so "1.10" stays text in a string and "3" is a number in a count. Keys are the types' json tags.
 type decoder struct {
 	problems *Problems
+	warnings Problems
 	places   map[string]place
 	// faulty holds the paths that validation should keep quiet about, since their fault is already reported.
 	faulty map[string]bool
 	// inPatch keeps nulls and $directives, which mean something in a strategic-merge patch.
 	inPatch bool
 	fields  map[reflect.Type]map[string]reflect.Type
+}
+
+func newDecoder(root *node, problems *Problems) *decoder {
+	d := &decoder{
+		problems: problems,
+		places:   map[string]place{"": root.place},
+		faulty:   map[string]bool{},
+		fields:   map[reflect.Type]map[string]reflect.Type{},
+	}
+	for _, problem := range *problems {
+		d.faulty[problem.Origin.Path] = true
+	}
+	return d
 }
 
 // value returns false if there is nothing to store, whether by a fault or by an empty section.
@@ -48,15 +55,14 @@ func (d *decoder) value(n *node, t reflect.Type, path string) (any, bool) {
 	case t == reflect.TypeFor[Patches]():
 		return d.patch(n, path)
 	case n.kind == scalarNode && (want == scalarNode || hasScalarForm(t)):
-		value, err := readScalar(n.text, t)
-		if err != nil && strings.HasSuffix(n.text, ",") {
-			return d.fail(n, path, "%s", trailingComma)
-		} else if err != nil {
-			return d.fail(n, path, "%v", err)
-		}
-		return value, true
+		return d.scalar(n, t, path)
+	case t == reflect.TypeFor[EnvValue]() && !d.looksLike(n, t):
+		// It is probably JSON that was meant as text. Its keys are then part of a value, which may be a secret.
+		return d.fail(n, path, "must be text or a source such as {secret: name, key: token}; quote text that starts with \"{\" or \"[\"")
 	case n.kind != want:
-		return d.fail(n, path, "must be %s, not %s%s", (&node{kind: want}).describe(), n.describe(), shapeHint(want, n.kind))
+		return d.fail(n, path, "must be %s, not %s; %s", (&node{kind: want}).describe(), n.describe(), shapeHint(t, want, n.kind))
+	case len(n.items) > maxListItems:
+		return d.fail(n, path, "%d items pass the limit of %d for a list", len(n.items), maxListItems)
 	case want == listNode:
 		return d.list(n, t.Elem(), path), true
 	case t.Kind() == reflect.Map:
@@ -64,6 +70,30 @@ func (d *decoder) value(n *node, t reflect.Type, path string) (any, bool) {
 	default:
 		return d.object(n, t, path), true
 	}
+}
+
+func (d *decoder) scalar(n *node, t reflect.Type, path string) (any, bool) {
+	value, err := readScalar(n.text, t)
+	endsInComma := strings.HasSuffix(n.text, ",")
+	switch {
+	case err != nil && endsInComma:
+		return d.fail(n, path, "%s", trailingComma)
+	case err != nil:
+		return d.fail(n, path, "%v", err)
+	case endsInComma && n.unquoted:
+		d.warnings.Addf(n.place.origin(path), "the trailing comma is part of the text; remove it, or quote the text to keep it")
+	}
+	return value, true
+}
+
+// looksLike reports whether n is a map with one of t's keys, however it is spelled.
+func (d *decoder) looksLike(n *node, t reflect.Type) bool {
+	for key := range n.fields {
+		if known := d.fieldsOf(t); known[key] != nil || meantKey(key, sortedKeys(known)) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 func (d *decoder) list(n *node, element reflect.Type, path string) []any {
@@ -108,16 +138,26 @@ func (d *decoder) object(n *node, t reflect.Type, path string) map[string]any {
 		if !ok && d.inPatch && strings.HasPrefix(key, "$") {
 			object[key] = field.plain()
 		} else if !ok {
-			names := sortedKeys(known)
-			d.fail(field, childOf(path, key), "unknown key%s", hint(key, names))
-			if meant := Suggest(key, names); meant != "" && n.fields[meant] == nil {
-				d.faulty[childOf(path, meant)] = true
-			}
+			d.unknownKey(n, key, known, path)
 		} else if value, ok := d.value(field, fieldType, childOf(path, key)); ok {
 			object[key] = value
 		}
 	}
 	return object
+}
+
+func (d *decoder) unknownKey(parent *node, key string, known map[string]reflect.Type, path string) {
+	field, at := parent.fields[key], childOf(path, key)
+	// Suggestions are slow, and past this many problems none would be shown.
+	if len(*d.problems) > maxProblemsShown {
+		d.fail(field, at, "unknown key")
+		return
+	}
+	names := sortedKeys(known)
+	d.fail(field, at, "unknown key%s", keyHint(key, names))
+	if meant := meantKey(key, names); meant != "" && parent.fields[meant] == nil {
+		d.faulty[childOf(path, meant)] = true
+	}
 }
 
 func (d *decoder) patch(n *node, path string) (any, bool) {
@@ -128,7 +168,9 @@ func (d *decoder) patch(n *node, path string) (any, bool) {
 }
 
 func (d *decoder) fail(n *node, path, format string, args ...any) (any, bool) {
-	d.problems.Addf(n.place.origin(path), format, args...)
+	if !n.reported {
+		d.problems.Addf(n.place.origin(path), format, args...)
+	}
 	d.faulty[path] = true
 	return nil, false
 }
@@ -170,124 +212,17 @@ func jsonFields(t reflect.Type) map[string]reflect.Type {
 	return fields
 }
 
-// hasScalarForm reports whether t reads a single value by itself, as a quantity or an env value does.
-func hasScalarForm(t reflect.Type) bool {
-	return reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
-}
-
-// readScalar converts typed text to the JSON value for t. Text bound for a string is never refused,
-// so an env value cannot reach an error message.
-func readScalar(text string, t reflect.Type) (any, error) {
+func shapeHint(t reflect.Type, want, got nodeKind) string {
 	switch {
-	case t == reflect.TypeFor[intstr.IntOrString]():
-		if number, err := strconv.ParseInt(text, 10, 32); err == nil {
-			return number, nil
-		}
-		return text, nil
-	case hasScalarForm(t):
-		return text, checkScalar(text, t)
-	case t.Kind() == reflect.String:
-		return text, nil
-	case t.Kind() == reflect.Bool:
-		switch strings.ToLower(text) {
-		case "true", "yes", "on":
-			return true, nil
-		case "false", "no", "off":
-			return false, nil
-		}
-		return nil, fmt.Errorf("must be true or false, not %q", text)
-	case reflect.Zero(t).CanInt():
-		return readInt(text, t.Bits())
-	case reflect.Zero(t).CanFloat():
-		var number float64
-		if json.Unmarshal([]byte(text), &number) != nil {
-			return nil, fmt.Errorf("must be a number, not %q", text)
-		}
-		return number, nil
-	default:
-		return nil, errors.New("cannot be set in a stack file")
-	}
-}
-
-func readInt(text string, bits int) (int64, error) {
-	base := 10
-	switch {
-	case strings.HasPrefix(text, "0o"):
-		base = 0
-	case len(text) > 1 && text[0] == '0' && strings.Trim(text, "0123456789") == "":
-		return 0, fmt.Errorf("%s could be decimal or octal; drop the leading zero, or write 0o%s for a file mode", text, text[1:])
-	}
-	number, err := strconv.ParseInt(text, base, bits)
-	if errors.Is(err, strconv.ErrRange) {
-		return 0, fmt.Errorf("%s is too large", text)
-	} else if err != nil {
-		return 0, fmt.Errorf("must be a whole number, not %q", text)
-	}
-	return number, nil
-}
-
-func checkScalar(text string, t reflect.Type) error {
-	quoted, err := json.Marshal(text)
-	if err != nil {
-		return err
-	}
-	isQuantity := t == reflect.TypeFor[resource.Quantity]()
-	// Parsing or comparing 1e999999999 would take minutes.
-	if exponent := strings.LastIndexAny(text, "eE"); isQuantity && (len(text) > 32 || exponent >= 0 && len(text)-exponent > 4) {
-		return errors.New("must be a quantity such as 500m, 2 or 16Gi")
-	}
-	switch err := json.Unmarshal(quoted, reflect.New(t).Interface()); {
-	case err == nil:
-		return nil
-	case isQuantity:
-		return fmt.Errorf("must be a quantity such as 500m, 2 or 16Gi, not %q", text)
-	case t == reflect.TypeFor[metav1.Duration]():
-		return fmt.Errorf("must be a duration such as 90s or 20m, not %q", text)
-	default:
-		return err
-	}
-}
-
-func shapeHint(want, got nodeKind) string {
-	switch {
-	case want == listNode && got == scalarNode:
-		return "; write [a, b]"
+	case want == listNode:
+		return "write [a, b], or a line for each item that starts with \"- \""
+	case t == reflect.TypeFor[map[string]EnvValue]():
+		return "write a \"NAME: value\" line for each variable"
+	case want == mapNode && got == listNode:
+		return "write \"key: value\" lines, with no \"- \" in front"
 	case want == mapNode:
-		return "; write \"key: value\" lines, with a space after the colon"
-	case want == scalarNode:
-		return "; quote it if it is text"
+		return "check the indentation, and that each colon has a space after it"
 	default:
-		return "; start each item with \"- \""
-	}
-}
-
-func (n *node) describe() string {
-	switch n.kind {
-	case mapNode:
-		return "a map"
-	case listNode:
-		return "a list"
-	default:
-		return "a single value"
-	}
-}
-
-// plain converts a node for which there is no type, reading every scalar as text.
-func (n *node) plain() any {
-	switch n.kind {
-	case mapNode:
-		fields := map[string]any{}
-		for key, field := range n.fields {
-			fields[key] = field.plain()
-		}
-		return fields
-	case listNode:
-		items := []any{}
-		for _, item := range n.items {
-			items = append(items, item.plain())
-		}
-		return items
-	default:
-		return n.text
+		return "quote it if it is text"
 	}
 }

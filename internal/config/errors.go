@@ -41,6 +41,10 @@ func (p Problems) Err() error {
 	if len(p) == 0 {
 		return nil
 	}
+	return exit.With(exit.Usage, p.sorted())
+}
+
+func (p Problems) sorted() Problems {
 	sorted := slices.SortedFunc(slices.Values(p), func(a, b Problem) int {
 		return cmp.Or(
 			cmp.Compare(a.Origin.File, b.Origin.File),
@@ -50,7 +54,7 @@ func (p Problems) Err() error {
 		)
 	})
 	// A fault under defaults is found once for each component that inherits it.
-	return exit.With(exit.Usage, Problems(slices.Compact(sorted)))
+	return slices.Compact(sorted)
 }
 
 func (p Problems) Error() string {

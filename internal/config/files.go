@@ -1,9 +1,7 @@
 package config
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -15,15 +13,14 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
-// MaxFileSize is the most that one input file may hold, in bytes.
-const MaxFileSize = 8 << 20
-
 // File is one input, as it was saved.
 type File struct {
 	// Name is how messages refer to it: its path, unless it is standard input.
 	Name  string
 	Data  []byte
 	Stdin bool
+	// Folder is set if the file was not named itself, but found in that folder.
+	Folder string
 }
 
 // Open reads what the -f flags name, in order: files, folders, and "-" for standard input.
@@ -51,6 +48,9 @@ func Open(paths []string, stdin io.Reader) ([]File, error) {
 			if err != nil {
 				return nil, err
 			}
+			if member != path {
+				file.Folder = path
+			}
 			files = append(files, file)
 		}
 	}
@@ -59,6 +59,12 @@ func Open(paths []string, stdin io.Reader) ([]File, error) {
 
 // filesAt lists a folder's YAML and JSON files, mlplat.yaml first and the rest by name. Any other path is itself.
 func filesAt(path string) ([]string, error) {
+	if path == "" {
+		return nil, exit.Errorf(exit.Usage, "-f is empty; is a shell variable unset?")
+	}
+	if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") {
+		return nil, exit.Errorf(exit.Usage, "-f does not download; fetch the file and pipe it to -f -")
+	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}, nil
 	}
@@ -115,51 +121,4 @@ func fileProblem(path string, err error) error {
 		err = pathErr.Err
 	}
 	return problemAt(origin, "%v", err)
-}
-
-// Save replaces a file in one step, keeping its mode and any symbolic link to it.
-// It refuses a file that no longer holds what was read.
-func Save(before, after File) error {
-	if bytes.Equal(before.Data, after.Data) {
-		return nil
-	}
-	if err := save(before, after.Data); err != nil {
-		return problemAt(bundle.Origin{File: before.Name}, "cannot write back: %v", err)
-	}
-	return nil
-}
-
-func save(before File, data []byte) error {
-	if before.Stdin {
-		return errors.New("standard input is not a file")
-	}
-	path, err := filepath.EvalSymlinks(before.Name)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return err
-	case !info.Mode().IsRegular():
-		return errors.New("it is not a regular file")
-	case info.Mode()&0o200 == 0:
-		return errors.New("the file is read-only")
-	}
-	if current, err := os.ReadFile(path); err != nil {
-		return err
-	} else if !bytes.Equal(current, before.Data) {
-		return errors.New("the file has changed since it was read; run the command again")
-	}
-
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".mlplat-*")
-	if err != nil {
-		return fmt.Errorf("its folder is not writable: %w", err)
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(data)
-	if err := errors.Join(err, temporary.Chmod(info.Mode().Perm()), temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
 }

@@ -55,7 +55,15 @@ func parseDocument(file File) (Text, *yaml.Node, error) {
 		if line, cause := ExplainJSON(content); line > 0 {
 			return Text{}, nil, problemAt(bundle.Origin{File: file.Name, Line: line}, "%s", cause)
 		}
-		content = joinSurrogates(content)
+		document, err := parseJSON(content)
+		if err != nil {
+			return Text{}, nil, problemAt(bundle.Origin{File: file.Name}, "invalid JSON: %v", err)
+		}
+		return text, document, nil
+	}
+	// The parser knows only this version of the directive. Scalars stay text, so the two read alike.
+	if strings.HasPrefix(content, "%YAML 1.2") {
+		content = strings.Replace(content, "1.2", "1.1", 1)
 	}
 	documents, err := parseDocuments(content)
 	switch {

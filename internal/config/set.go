@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -33,6 +34,10 @@ func assign(root *node, assignment string, problems *Problems) {
 		problems.Addf(at.origin(path), "%v", err)
 		return
 	}
+	if cause := likelySlip(root, segments, text); cause != "" {
+		problems.Addf(at.origin(path), "%s", cause)
+		return
+	}
 	value := &node{kind: scalarNode, text: text, place: at}
 	if text == "null" {
 		value.kind = nullNode
@@ -49,6 +54,25 @@ func assign(root *node, assignment string, problems *Problems) {
 	if _, err := put(root, segments, value); err != nil {
 		problems.Addf(at.origin(path), "%v", err)
 	}
+}
+
+// likelySlip explains an assignment that is valid as typed, but would quietly do something else than was meant.
+func likelySlip(root *node, segments []segment, text string) string {
+	for key := range jsonFields(reflect.TypeFor[Config]()) {
+		if _, rest, found := strings.Cut(text, ","+key+"."); found && strings.Contains(rest, "=") {
+			return "a comma does not separate assignments; repeat --set for each"
+		}
+	}
+	section := root.fields[segments[0].key]
+	if len(segments) < 3 || section == nil || segments[0].key == "defaults" || section.fields[segments[1].key] != nil {
+		return ""
+	}
+	// With an image under defaults, a misspelt name would deploy a second copy.
+	inFiles := slices.DeleteFunc(sortedKeys(section.fields), func(name string) bool { return section.fields[name].place.file == setFlag })
+	if meant := Suggest(segments[1].key, inFiles); meant != "" {
+		return fmt.Sprintf("no component is named %q; did you mean %q? To add one, give --set '%[3]s.%[1]s={}' first", segments[1].key, meant, segments[0].key)
+	}
+	return ""
 }
 
 // takesCollection reports whether text is a YAML list or map. Where text is allowed, braces are only text.

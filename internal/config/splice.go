@@ -145,19 +145,3 @@ func lineEndBefore(lines string) string {
 	}
 	return lines[len(lines)-1:]
 }
-
-// offsetOf converts a node's line and column, which count characters and every YAML line break, to a byte offset.
-func offsetOf(content string, n *yaml.Node) int {
-	line, column := 1, 1
-	for offset, r := range content {
-		switch {
-		case line == n.Line && column == n.Column:
-			return offset
-		case strings.ContainsRune("\n\r\u0085\u2028\u2029", r) && !strings.HasPrefix(content[offset:], "\r\n"):
-			line, column = line+1, 1
-		default:
-			column++
-		}
-	}
-	return len(content)
-}

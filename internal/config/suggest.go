@@ -2,7 +2,11 @@ package config
 
 import (
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 // Suggest returns the candidate that word is most likely a misspelling of, or "".
@@ -23,7 +27,7 @@ func Suggest(word string, candidates []string) string {
 
 // hint ends a message about an unknown word with the likely one, or else with all that would do.
 func hint(word string, candidates []string) string {
-	const maxListed = 30
+	const maxListed = 40
 	if best := Suggest(word, candidates); best != "" {
 		return fmt.Sprintf("; did you mean %q?", best)
 	}
@@ -33,9 +37,41 @@ func hint(word string, candidates []string) string {
 	return "; use one of " + strings.Join(candidates, ", ")
 }
 
+// meantKey is Suggest for keys. It also knows what Kubernetes, Compose and Helm charts call the same things.
+func meantKey(key string, known []string) string {
+	synonym := map[string]string{
+		"containerport": "port", "dependson": "needs", "entrypoint": "command", "environment": "env",
+		"gpu": "accelerators", "gpus": "accelerators", "npu": "accelerators", "npus": "accelerators",
+		"autoscaling": "autoscale", "hpa": "autoscale", "max": "maxReplicas", "min": "minReplicas",
+		"pvc": "claim", "claimname": "claim", "persistentvolumeclaim": "claim", "path": "mountPath",
+		"replicacount": "replicas", "serviceaccountname": "serviceAccount", "services": "apps",
+		"secretkeyref": "secret", "valuefrom": "secret", "configmapkeyref": "configMap", "fieldref": "field",
+		"volumes": "mounts", "volumemounts": "mounts",
+	}[string(fold(key))]
+	if synonym != "" && slices.Contains(known, synonym) {
+		return synonym
+	}
+	return Suggest(key, known)
+}
+
+// keyHint is hint for keys. It points to podTemplate for the fields of a pod that have no key.
+func keyHint(key string, known []string) string {
+	meant := meantKey(key, known)
+	switch patchable := slices.Contains(known, "podTemplate"); {
+	case meant != "":
+		return fmt.Sprintf("; did you mean %q?", meant)
+	case patchable && jsonFields(reflect.TypeFor[corev1.PodSpec]())[key] != nil:
+		return "; set it under podTemplate.spec"
+	case patchable && jsonFields(reflect.TypeFor[corev1.Container]())[key] != nil && key != "name":
+		return "; set it under podTemplate.spec.containers[0]"
+	default:
+		return hint(key, known)
+	}
+}
+
 // fold makes node_port, node-port and NodePort the same word.
 func fold(word string) []rune {
-	return []rune(strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(word)))
+	return slices.DeleteFunc([]rune(strings.ToLower(word)), func(r rune) bool { return r == '_' || r == '-' })
 }
 
 // editDistance counts insertions, deletions, substitutions and swaps of neighbours.

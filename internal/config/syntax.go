@@ -1,19 +1,18 @@
 package config
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
 )
 
 // The causes below never quote the line, which may hold a secret.
 const (
 	smartQuotes   = "typographic (smart) quotes do not quote; use straight ones (\"), around them if they belong to the text"
 	trailingComma = "a trailing comma; remove it"
+	fullWidth     = "a full-width space or punctuation mark; use the ASCII one"
 	noBreakSpace  = "a no-break space, as pasting from a web page leaves; replace it with a plain space"
 )
 
@@ -21,12 +20,22 @@ const (
 func explainYAML(content string, err error) (int, string) {
 	// The parser often names the line where the enclosing map starts. The fault is on the last line
 	// of the shortest beginning that fails in the same way.
-	lines := slices.Collect(strings.Lines(content))
+	lines := slices.Collect(strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content)))
 	index := sort.Search(len(lines)-1, func(i int) bool {
 		_, prefixErr := parseDocuments(strings.Join(lines[:i+1], ""))
 		return prefixErr != nil && prefixErr.Error() == err.Error()
 	})
-	line := strings.TrimRight(lines[index], " \r\n")
+	// A line that lost its colon is still valid text, so the parser stumbles only on the next key.
+	above := index - 1
+	for above >= 0 && isBlankOrComment(lines[above]) {
+		above--
+	}
+	for _, i := range []int{index, above} {
+		if cause := brokenKey(lines[max(i, 0)]); cause != "" && i >= 0 {
+			return i + 1, cause
+		}
+	}
+	line := strings.TrimRight(lines[index], " \n")
 	message := regexp.MustCompile(`^yaml: (line \d+: )?`).ReplaceAllString(err.Error(), "")
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t-"))]
 
@@ -50,6 +59,10 @@ func explainYAML(content string, err error) (int, string) {
 		cause = "an unexpected colon; check this line's indentation and the colon on the line above, or quote a value that holds \": \""
 	case message == "did not find expected key", strings.Contains(message, "expected '-'"):
 		cause = "this line does not fit the ones above; check its indentation and its quotes"
+	case strings.HasPrefix(message, "did not find expected ','"):
+		cause = "a bracket or brace is never closed, or a comma is missing inside it; quote a value that holds one of , [ ] { }"
+	case strings.HasPrefix(message, "control characters"):
+		cause = "an invisible control character, as copying from a terminal leaves; retype the line"
 	case message == "found unexpected end of stream":
 		cause = "a quote is never closed"
 	case strings.Contains(message, "cannot start any token"):
@@ -62,70 +75,33 @@ func explainYAML(content string, err error) (int, string) {
 	return index + 1, cause
 }
 
-// isJSON goes by the start of the text, as standard input has no name.
-func isJSON(content string) bool {
-	rest, isObject := strings.CutPrefix(strings.TrimSpace(content), "{")
-	return isObject && strings.HasPrefix(strings.TrimSpace(rest), `"`)
+func isBlankOrComment(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || line[0] == '#'
 }
 
-// ExplainJSON returns the line and the likely cause of a JSON text's first syntax error, or 0 if it has none.
-func ExplainJSON(content string) (int, string) {
-	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(content), new(json.RawMessage)))
-	if !ok {
-		return 0, ""
-	}
-	offset := max(0, int(syntax.Offset)-1)
-	before, rest := strings.TrimRight(content[:offset], " \t\r\n"), content[offset:]
-	line := 1 + strings.Count(content[:offset], "\n")
-	switch {
-	case strings.Contains(syntax.Error(), "unexpected end"):
-		return line, "the JSON ends early; a closing brace or quote is missing"
-	case strings.Contains(syntax.Error(), "in string literal") && rest[0] == '\t':
-		return line, `a tab inside a string; write it as \t`
-	case strings.Contains(syntax.Error(), "in string literal") && strings.IndexAny(rest, "\r\n") == 0:
-		return line, `a string is not closed; end it with a straight quote (")`
-	case strings.Contains(syntax.Error(), "escape"):
-		return line, `a backslash inside a string must be doubled (\\)`
-	case strings.HasSuffix(before, ",") && strings.IndexAny(rest, "}]") == 0:
-		return 1 + strings.Count(before, "\n"), trailingComma
-	case startsWithSmartQuote(rest):
-		return line, smartQuotes
-	case strings.HasPrefix(rest, "\u00a0"):
-		return line, noBreakSpace
-	case strings.IndexAny(rest, "/#") == 0:
-		return line, "JSON has no comments; remove this one"
-	case strings.Contains(syntax.Error(), "after top-level value"):
-		return line, "a second document starts here; a file holds one"
-	case strings.HasPrefix(rest, "'"):
-		return line, `a single quote; JSON strings take double quotes (")`
-	case strings.IndexAny(rest, "，：｛｝［］\u3000") == 0:
-		return line, "a full-width space or punctuation mark; use the ASCII one"
-	case regexp.MustCompile(`^(True|False|None)\b`).MatchString(rest):
-		return line, "JSON spells these true, false and null"
-	case strings.HasPrefix(rest, `"`):
-		return line, "invalid JSON: a comma or a colon is missing before this text"
-	default:
-		return line, "invalid JSON: " + syntax.Error()
-	}
-}
-
-// joinSurrogates rewrites JSON's escape for a character such as an emoji, the one piece of JSON
-// that the YAML parser refuses. Spaces after the string keep later columns where they were.
-func joinSurrogates(content string) string {
-	escapes := regexp.MustCompile(`\\\\|(?i:\\ud[89ab]..\\ud[c-f]..)`)
-	if !strings.Contains(content, `\ud`) && !strings.Contains(content, `\uD`) {
-		return content
-	}
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`).ReplaceAllStringFunc(content, func(quoted string) string {
-		joined := escapes.ReplaceAllStringFunc(quoted, func(escape string) string {
-			var character string
-			if escape == `\\` || json.Unmarshal([]byte(`"`+escape+`"`), &character) != nil {
-				return escape
-			}
-			return fmt.Sprintf(`\U%08X`, []rune(character)[0])
-		})
-		return joined + strings.Repeat(" ", len(quoted)-len(joined))
+// brokenKey returns the cause if the line looks like "key: value" to a person but not to YAML.
+func brokenKey(line string) string {
+	line = strings.TrimLeft(line, " ")
+	rest := strings.TrimLeftFunc(line, func(r rune) bool {
+		return r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-')
 	})
+	switch {
+	case strings.HasPrefix(line, "//"):
+		return "// does not start a comment; YAML uses #, and JSON has none"
+	case strings.HasPrefix(rest, "\u00a0"), strings.HasPrefix(rest, ":\u00a0"):
+		return noBreakSpace
+	case strings.HasPrefix(line, "\u3000"), strings.HasPrefix(rest, "："):
+		return fullWidth
+	case rest == line || strings.Contains(line, ": "):
+		return ""
+	case strings.HasPrefix(rest, ":") && strings.TrimSpace(rest) != ":" && !strings.HasPrefix(rest, ":\t"):
+		return "a space is missing after the colon"
+	case strings.HasPrefix(strings.TrimLeft(rest, " "), "="):
+		return "YAML writes key: value, not key=value"
+	default:
+		return ""
+	}
 }
 
 func startsWithSmartQuote(text string) bool {

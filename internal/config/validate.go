@@ -1,16 +1,10 @@
 package config
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-)
-
-const (
-	maxComponents = 2000
-	maxReplicas   = 10_000
 )
 
 // CheckNames lists what the checks key accepts.
@@ -29,7 +23,7 @@ func (c *Config) Validate() error {
 type validator struct {
 	cfg      *Config
 	problems Problems
-	warnings []string
+	warnings Problems
 	// faulty holds the paths that did not decode. What follows from them is not reported.
 	faulty map[string]bool
 	// components and nodePorts map each name and number to the path that took it first.
@@ -64,10 +58,6 @@ func (v *validator) stack() {
 	}
 
 	components := cfg.Components()
-	if len(components) > maxComponents {
-		v.errorf("", "%d components pass the limit of %d; split the stack into several releases", len(components), maxComponents)
-		return
-	}
 	// A file that was cut short must not read as a wish to prune everything.
 	if len(components) == 0 && len(v.faulty) == 0 {
 		v.errorf("", "the stack has no components; add models, apps, llms or kafka (\"kubectl mlplat delete\" removes a release)")
@@ -111,10 +101,7 @@ func (v *validator) errorf(path, format string, args ...any) {
 }
 
 func (v *validator) warnf(path, format string, args ...any) {
-	warning := Problem{Origin: v.cfg.Origin(path), Message: fmt.Sprintf(format, args...)}.String()
-	if !slices.Contains(v.warnings, warning) {
-		v.warnings = append(v.warnings, warning)
-	}
+	v.warnings.Addf(v.cfg.Origin(path), format, args...)
 }
 
 func (v *validator) count(path string, n, least, most int32) {
@@ -182,45 +169,4 @@ func (v *validator) qualifiedName(path, name string) {
 	if len(validation.IsQualifiedName(name)) > 0 {
 		v.errorf(path, "%q is not a valid key: write name or example.com/name, with up to 63 letters, digits, \"-\", \"_\" and \".\" in the name", name)
 	}
-}
-
-// needs refuses unknown names and cycles.
-func (v *validator) needs(components []Component) {
-	byName := make(map[string]Component, len(components))
-	for _, component := range components {
-		byName[component.Name] = component
-	}
-	names := sortedKeys(byName)
-	var trail []string
-	visiting, visited := map[string]bool{}, map[string]bool{}
-	var visit func(Component)
-	visit = func(c Component) {
-		if visited[c.Name] {
-			return
-		}
-		trail, visiting[c.Name] = append(trail, c.Name), true
-		for i, need := range c.Spec.Pod().Needs {
-			path := itemOf(c.Path+".needs", i)
-			if needed, exists := byName[need]; !exists {
-				v.unknownNeed(path, need, names)
-			} else if visiting[need] {
-				cycle := strings.Join(trail[slices.Index(trail, need):], " -> ")
-				v.errorf(path, "needs form a cycle, so none could start: %s -> %s", cycle, need)
-			} else {
-				visit(needed)
-			}
-		}
-		trail, visiting[c.Name], visited[c.Name] = trail[:len(trail)-1], false, true
-	}
-	for _, component := range components {
-		visit(component)
-	}
-}
-
-func (v *validator) unknownNeed(path, need string, names []string) {
-	// Suggestions cost a pass over all names, and past this many problems none would be shown.
-	if len(v.problems) > maxProblemsShown {
-		names = nil
-	}
-	v.errorf(path, "no component is named %q%s", need, hint(need, names))
 }

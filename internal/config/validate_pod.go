@@ -79,6 +79,10 @@ func (v *validator) env(at, name string, e EnvValue) {
 	}
 	v.objectName(at+".secret", e.Secret)
 	v.objectName(at+".configMap", e.ConfigMap)
+	if e.Field != "" && !strings.HasPrefix(e.Field, "metadata.labels['") && !strings.HasPrefix(e.Field, "metadata.annotations['") {
+		v.oneOf(at+".field", e.Field, "metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName", "spec.serviceAccountName",
+			"status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs")
+	}
 }
 
 func (v *validator) resources(at string, p *PodSettings) {
@@ -93,8 +97,12 @@ func (v *validator) resources(at string, p *PodSettings) {
 		for name, quantity := range list {
 			entry := at + ".resources." + key + "." + string(name)
 			switch {
+			case slices.Contains([]string{"gpu", "gpus", "npu"}, string(name)):
+				v.errorf(entry, "unknown resource; set accelerators on the component, or write the full name, such as %s", DefaultAcceleratorResource)
+			case IsDevice(name) && quantity.MilliValue()%1000 != 0:
+				v.errorf(entry, "must be a whole number, since pods cannot share a device")
 			case !strings.Contains(string(name), "/") && !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) && !slices.Contains(builtIn, string(name)):
-				v.errorf(entry, "unknown resource%s", hint(string(name), append(builtIn, DefaultAcceleratorResource)))
+				v.errorf(entry, "unknown resource%s", hint(string(name), builtIn))
 			case quantity.Sign() < 0:
 				v.errorf(entry, "cannot be negative")
 			case name == corev1.ResourceMemory && quantity.Sign() > 0 && quantity.CmpInt64(1<<20) < 0:

@@ -21,11 +21,11 @@ func (p NodePort) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads a number, quoted or not, or "auto".
 func (p *NodePort) UnmarshalJSON(data []byte) error {
 	text := strings.Trim(string(data), `"`)
-	if text == "auto" {
+	if strings.EqualFold(text, "auto") {
 		*p = 0
 		return nil
 	}
-	number, err := strconv.ParseUint(text, 10, 16)
+	number, err := strconv.ParseUint(withoutZeroFraction(text), 10, 16)
 	if err != nil || number == 0 {
 		return fmt.Errorf("must be a port number such as 30080, or \"auto\", not %s", data)
 	}
