@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -61,7 +62,7 @@ func isNone(pods *intstr.IntOrString) bool {
 }
 
 func holdsDevices(spec corev1.PodSpec) bool {
-	for _, container := range spec.Containers {
+	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
 		for name, quantity := range container.Resources.Limits {
 			if config.IsDevice(name) && !quantity.IsZero() {
 				return true
