@@ -43,6 +43,9 @@ A deploy that finds nothing to change writes nothing.`,
 	flags.BoolVar(&f.runFlags.WriteBack, "write-back", false, "Put remapped node ports in the file, changing nothing else in it")
 	flags.BoolVar(&f.countsOnly, "update-instance-num", false, "Accept only changed counts, and refuse any other change")
 	flags.BoolVar(&f.configOnly, "update-config", false, "Change only Motor's ConfigMap, within the settings that it reloads")
+	noStepFlag(cmd)
+	outputDirFlag(cmd, &f.runFlags.outputDir)
+	cmd.Flag("output-dir").Usage = "Also save the planned objects in this folder, a file each"
 	cmd.MarkFlagsMutuallyExclusive("update-instance-num", "update-config")
 	return cmd
 }

@@ -40,6 +40,7 @@ To learn whether the deploy would fit, use "deploy --dry-run".`,
 		},
 	}
 	stack.register(cmd)
+	cmd.Flags().BoolVar(&options.Adopt, "adopt", false, "Compare as \"deploy --adopt\" would")
 	portRangeFlag(cmd, &options.PortRange)
 	return cmd
 }

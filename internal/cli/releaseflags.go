@@ -44,11 +44,9 @@ func (f *releaseFlags) resolve(env *env, args []string) (name, namespace string,
 	if _, err := os.Stat(config.DefaultFile); errors.Is(err, fs.ErrNotExist) && !f.given() && len(f.paths) == 0 {
 		return "", "", exit.Errorf(exit.Usage, "which release? Give its name or -f FILE, or run this where %s is; 'kubectl mlplat list' shows the names", config.DefaultFile)
 	}
-	input, err := f.load(env)
-	if err != nil {
+	if name, namespace, err = f.identify(env); err != nil {
 		return "", "", err
 	}
-	name, namespace = input.Release()
 	if len(args) > 0 && args[0] != name {
 		return "", "", exit.Errorf(exit.Usage, "the file is for release %s, not %s; drop one of the two", name, args[0])
 	}

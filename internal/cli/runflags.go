@@ -18,7 +18,7 @@ import (
 // runFlags are shared by the commands that change a release.
 type runFlags struct {
 	deploy.Options
-	output string
+	output, outputDir string
 	// stdinUsed means that the input came from standard input, which leaves no way to answer a question.
 	stdinUsed bool
 }
@@ -81,14 +81,17 @@ func (f *runFlags) run(cmd *cobra.Command, env *env, request deploy.Request) err
 	}
 	request.Options, request.User = f.Options, env.user()
 	result, err := runner.Run(cmd.Context(), request)
-	switch {
-	case result == nil:
+	if result == nil {
 		return err
-	case f.output != "":
-		return cmp.Or(err, ui.Encode(env.Out, f.output, result))
-	default:
-		return cmp.Or(err, env.Result(result, exit.CodeOf(err) == exit.Refused))
 	}
+	refused := exit.CodeOf(err) == exit.Refused
+	if f.outputDir != "" && !refused {
+		err = cmp.Or(err, env.SaveManifests(f.outputDir, "yaml", result.Objects))
+	}
+	if f.output != "" {
+		return cmp.Or(err, ui.Encode(env.Out, f.output, result))
+	}
+	return cmp.Or(err, env.Result(result, refused))
 }
 
 // portRange is a flag value.

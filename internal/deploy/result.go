@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/preflight"
@@ -26,6 +27,8 @@ type Result struct {
 	RolledBackTo int `json:"rolledBackTo,omitempty"`
 	// KeptClaims is what a delete has left behind.
 	KeptClaims []string `json:"keptClaims,omitempty"`
+	// Objects are the release's, as they were rendered.
+	Objects []bundle.Object `json:"-"`
 }
 
 // Change is the fate of one object.
@@ -48,7 +51,7 @@ type Check struct {
 func (r *run) result(p *planned) *Result {
 	result := &Result{
 		Release: r.Release, Namespace: r.Namespace, Revision: p.history.LatestNumber(), DryRun: r.DryRun,
-		Changes: []Change{}, Findings: append([]finding.Finding{}, p.findings...), Components: p.components,
+		Changes: []Change{}, Findings: append([]finding.Finding{}, p.findings...), Components: p.components, Objects: p.Bundle.Objects,
 	}
 	if p.recorded {
 		result.Revision = p.revision.Number

@@ -46,7 +46,11 @@ type storedRevision struct {
 }
 
 // Recall keeps the remaps made since, for the ports that ask for the same number as they did then.
-func (s storedRevision) Recall(_ context.Context, _ *kube.Client, _ source.Situation, current bundle.Memory) (bundle.Memory, error) {
+func (s storedRevision) Recall(ctx context.Context, client *kube.Client, situation source.Situation, current bundle.Memory) (bundle.Memory, error) {
+	// The source's review rests on what it reads here.
+	if _, err := s.Source.Recall(ctx, client, situation, current); err != nil {
+		return bundle.Memory{}, err
+	}
 	memory := bundle.Memory{Ports: maps.Clone(s.memory.Ports), Pins: map[string]string{}}
 	maps.Copy(memory.Pins, s.memory.Pins)
 	maps.Copy(memory.Pins, current.Pins)

@@ -65,7 +65,7 @@ func (r Runner) Plan(ctx context.Context, request Request) (*apply.Plan, error) 
 	}
 	r.Console.Findings(p.findings)
 	for _, change := range p.Changes {
-		if doubt := change.Doubt(); doubt != "" {
+		if doubt := change.Doubt(); doubt != "" && (!change.Foreign || !request.Adopt) {
 			r.Console.Warnf("%s: %s", change.Ref(), doubt)
 		}
 	}
