@@ -100,6 +100,15 @@ func (s Store) StillHas(ctx context.Context, history History) (bool, error) {
 	return slices.EqualFunc(history, current, func(a, b Record) bool { return a.version == b.version }), err
 }
 
+// Latest returns the newest revision of a release that must exist.
+func (s Store) Latest(ctx context.Context) (*Revision, error) {
+	history, err := s.Installed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return history.Latest()
+}
+
 // NotInstalledError means that the cluster answered, and has no such release.
 type NotInstalledError struct{ Release, Namespace string }
 

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -39,16 +38,7 @@ func (s Streams) Result(result *deploy.Result, refused bool) error {
 		return err
 	}
 	fmt.Fprintf(s.Out, "\nRelease %s in namespace %s is at revision %d.\n", result.Release, result.Namespace, result.Revision)
-	return errors.Join(err, s.endpoints(result.Components))
-}
-
-func (s Streams) endpoints(components []health.ComponentStatus) error {
-	rows := make([][]string, len(components))
-	for i, c := range components {
-		ports := strings.ReplaceAll(strings.Trim(fmt.Sprint(c.NodePorts), "[]"), " ", ",")
-		rows[i] = []string{c.Name, c.Kind, string(c.Phase), fmt.Sprintf("%d/%d", c.Ready, c.Desired), cmp.Or(c.Endpoint, "-"), cmp.Or(ports, "-")}
-	}
-	return Table(s.Out, []string{"COMPONENT", "KIND", "PHASE", "READY", "ENDPOINT", "NODE PORTS"}, rows)
+	return errors.Join(err, s.Components(result.Components))
 }
 
 func (s Streams) changes(result *deploy.Result) error {

@@ -1,0 +1,96 @@
+package status
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/health"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+)
+
+const (
+	// readGap keeps a busy rollout from costing more than a few reads a second.
+	readGap = 500 * time.Millisecond
+	// rewatchGap is the pause before a watch that has ended, or was refused, is opened again.
+	rewatchGap = 5 * time.Second
+)
+
+// Watch shows the release's report and then each one that differs, through later revisions too.
+// It ends with ctx, or with a *release.NotInstalledError once the release is gone.
+func Watch(ctx context.Context, store release.Store, show func(*Report) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	changed := make(chan struct{}, 1)
+	watched := map[schema.GroupVersionResource]bool{}
+	var shown *Report
+	for {
+		revision, err := store.Latest(ctx)
+		if err != nil {
+			return err
+		}
+		for resource, options := range sources(revision.Bundle) {
+			if !watched[resource] {
+				watched[resource] = true
+				go wait.UntilWithContext(ctx, func(ctx context.Context) { signalChanges(ctx, store, resource, options, changed) }, rewatchGap)
+			}
+		}
+		report, err := read(ctx, store.Client, revision)
+		if err == nil && !reflect.DeepEqual(report, shown) {
+			shown, err = report, show(report)
+		}
+		if err != nil {
+			return err
+		}
+		time.Sleep(readGap)
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// sources returns what a report on the bundle is made from.
+func sources(b *bundle.Bundle) map[schema.GroupVersionResource]metav1.ListOptions {
+	ours := metav1.ListOptions{LabelSelector: bundle.Selector(b.Release)}
+	core := corev1.SchemeGroupVersion.WithResource
+	sources := map[schema.GroupVersionResource]metav1.ListOptions{
+		core("secrets"): ours,
+		core("pods"):    {LabelSelector: health.PodSelector(b)},
+		core("events"):  {FieldSelector: "type=" + corev1.EventTypeWarning},
+	}
+	for _, object := range b.Objects {
+		if kind, known := kube.KindOf(object.Ref().Kind); known && !kind.ClusterScoped {
+			sources[kind.Resource] = ours
+		}
+	}
+	return sources
+}
+
+// signalChanges signals at each event of one watch. It also signals as the watch opens or is refused,
+// since something may have changed unseen. A user who may not watch thus gets a poll.
+func signalChanges(ctx context.Context, store release.Store, resource schema.GroupVersionResource, options metav1.ListOptions, changed chan<- struct{}) {
+	signal := func() {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	}
+	watcher, err := store.Client.Dynamic.Resource(resource).Namespace(store.Namespace).Watch(ctx, options)
+	signal()
+	if err != nil {
+		return
+	}
+	defer watcher.Stop()
+	for range watcher.ResultChan() {
+		signal()
+	}
+}

@@ -1,0 +1,118 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/mlplat/kubectl-mlplat/internal/health"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/status"
+)
+
+// Status prints a release's components, why any is not ready, and its drift.
+func (s Streams) Status(report *status.Report) error {
+	fmt.Fprintln(s.Out, Escape(fmt.Sprintf("Release %s in namespace %s: revision %d, by %s, %s ago",
+		report.Release, report.Namespace, report.Revision, report.User, age(report.Time))))
+	if note := outcomeNote(report.Outcome); note != "" {
+		fmt.Fprintln(s.Out, Paint(s.Out, Yellow, note))
+	}
+	fmt.Fprintln(s.Out)
+	if err := s.Components(report.Components); err != nil {
+		return err
+	}
+
+	var causes, drift []string
+	for _, c := range report.Components {
+		if c.Message != "" {
+			causes = append(causes, c.Name+": "+c.Message)
+		}
+	}
+	for _, d := range report.Drift {
+		drift = append(drift, fmt.Sprintf("%s/%s %s", d.Kind, d.Name, describeDrift(d)))
+	}
+	s.section("Not ready:", causes)
+	s.section(fmt.Sprintf("Drift from revision %d ('kubectl mlplat diff' shows the values):", report.Revision), drift)
+	return nil
+}
+
+// Components prints each component's state and where to reach it.
+func (s Streams) Components(components []health.ComponentStatus) error {
+	rows := make([][]string, len(components))
+	for i, c := range components {
+		ports := make([]string, len(c.NodePorts))
+		for j, port := range c.NodePorts {
+			ports[j] = strconv.Itoa(int(port))
+		}
+		rows[i] = []string{c.Name, c.Kind, string(c.Phase), fmt.Sprintf("%d/%d", c.Ready, c.Desired), cmp.Or(c.Endpoint, "-"), cmp.Or(strings.Join(ports, ","), "-")}
+	}
+	return Table(s.Out, []string{"COMPONENT", "KIND", "PHASE", "READY", "ENDPOINT", "NODE PORTS"}, rows)
+}
+
+// Releases prints a line for each release.
+func (s Streams) Releases(releases []status.Summary, withNamespace bool) error {
+	rows := [][]string{{"NAMESPACE", "RELEASE", "PHASE", "COMPONENTS", "REVISION", "OUTCOME", "DEPLOYED"}}
+	for _, r := range releases {
+		ready := "unknown"
+		if r.Phase != status.Unknown {
+			others := slices.DeleteFunc(slices.Clone(r.Components), func(c health.ComponentStatus) bool { return c.Phase == health.Ready })
+			ready = fmt.Sprintf("%d/%d", len(r.Components)-len(others), len(r.Components))
+		}
+		rows = append(rows, []string{r.Namespace, r.Release, string(r.Phase), ready, strconv.Itoa(r.Revision), string(r.Outcome), age(r.Time)})
+	}
+	if !withNamespace {
+		for i := range rows {
+			rows[i] = rows[i][1:]
+		}
+	}
+	return Table(s.Out, rows[0], rows[1:])
+}
+
+func (s Streams) section(heading string, lines []string) {
+	if len(lines) > 0 {
+		fmt.Fprintf(s.Out, "\n%s\n  %s\n", Paint(s.Out, Yellow, heading), Escape(strings.Join(lines, "\n  ")))
+	}
+}
+
+// age allows for a clock that was ahead of ours.
+func age(since *time.Time) string {
+	if since == nil {
+		return "unknown"
+	}
+	return duration.HumanDuration(max(time.Since(*since), 0))
+}
+
+func outcomeNote(outcome release.Outcome) string {
+	switch outcome {
+	case release.Pending:
+		return "Its run has not finished. If it was killed, deploy again."
+	case release.Failed:
+		return "Its run stopped before it had written everything; deploy again to finish."
+	case release.Deleting:
+		return "Its deletion has begun. If that run was killed, delete it again."
+	default:
+		return ""
+	}
+}
+
+func describeDrift(d status.Drift) string {
+	switch d.State {
+	case status.Missing:
+		return "is missing"
+	case status.Deleting:
+		return "is being deleted"
+	case status.Foreign:
+		return "is no longer marked as this release's"
+	case status.Leftover:
+		return "has yet to be pruned"
+	case status.Unreadable:
+		return "is unknown: you may not read it"
+	default:
+		return "differs in " + strings.Join(d.Fields, ", ")
+	}
+}
