@@ -78,15 +78,6 @@ func TestCorpusMatchesUpstream(t *testing.T) {
 	}
 }
 
-func readText(t *testing.T, path ...string) string {
-	t.Helper()
-	content, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
-}
-
 // fields holds the scalars of objects, keyed by "Kind/name path".
 type fields map[string]string
 

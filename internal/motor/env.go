@@ -42,6 +42,12 @@ func functionRoles() []string {
 
 func (c *Config) readEnv(file *section) {
 	c.env, c.envText = environment{}, file.node.Indented()
+	switch {
+	case file.node.Get(DeploySection) != nil:
+		file.errorf(DeploySection, "this is Motor's %s, where its %s is needed", UserConfigKey, EnvFile)
+	case file.node.Get("apiVersion") != nil:
+		file.errorf("apiVersion", "this is a Kubernetes manifest or a stack file, not Motor's %s", EnvFile)
+	}
 	for _, name := range functionRoles() {
 		c.env[name] = c.readVariables(file.section(envSectionOf(name)))
 	}

@@ -1,8 +1,14 @@
 package motor_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/motor"
@@ -46,4 +52,61 @@ func render(t testing.TB, input motor.Input, memory bundle.Memory) *bundle.Bundl
 		t.Fatal(err)
 	}
 	return b
+}
+
+func readText(t testing.TB, path ...string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+func emptyMemory() bundle.Memory {
+	return bundle.Memory{Ports: bundle.Assignments{}, Pins: map[string]string{}}
+}
+
+// manifests are keyed like Service/name.
+func manifests(b *bundle.Bundle) map[string]*unstructured.Unstructured {
+	objects := map[string]*unstructured.Unstructured{}
+	for _, object := range b.Objects {
+		objects[object.Ref().String()] = object.Manifest
+	}
+	return objects
+}
+
+func deployment(t testing.TB, b *bundle.Bundle, name string) *appsv1.Deployment {
+	t.Helper()
+	manifest := manifests(b)["Deployment/"+name]
+	if manifest == nil {
+		t.Fatalf("there is no Deployment %s", name)
+	}
+	typed, err := bundle.As[appsv1.Deployment](manifest)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return typed
+}
+
+func configMap(t testing.TB, b *bundle.Bundle) map[string]string {
+	t.Helper()
+	data, _, err := unstructured.NestedStringMap(manifests(b)["ConfigMap/"+motor.ConfigMapName].Object, "data")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// restarted names the Deployments of both bundles whose pods differ.
+func restarted(t testing.TB, before, after *bundle.Bundle) []string {
+	t.Helper()
+	var names []string
+	for _, object := range before.Objects {
+		if ref := object.Ref(); ref.Kind == "Deployment" && manifests(after)[ref.String()] != nil &&
+			!equality.Semantic.DeepEqual(deployment(t, before, ref.Name).Spec.Template, deployment(t, after, ref.Name).Spec.Template) {
+			names = append(names, ref.Name)
+		}
+	}
+	return names
 }

@@ -54,6 +54,8 @@ func (s *section) assign(assignments []string) {
 	for _, assignment := range assignments {
 		if path, text, ok := strings.Cut(assignment, "="); !ok || !utf8.ValidString(assignment) {
 			s.report.problems.Addf(bundle.Origin{File: setFlag}, "takes path=value, as in %s.p_instances_num=2", DeploySection)
+		} else if !strings.Contains(path, ".") && s.node.Get(path) == nil && !strings.HasPrefix(text, "{") {
+			s.report.problems.Addf(bundle.Origin{File: setFlag, Path: path}, "the file has no such section; did you mean %s.%s?", DeploySection, path)
 		} else if err := s.node.Assign(path, text); err != nil {
 			s.report.problems.Addf(bundle.Origin{File: setFlag, Path: path}, "%v", err)
 		}

@@ -77,8 +77,7 @@ func (r *renderer) addSet() {
 		}
 	}
 	place := r.addComponent(wholeService, r.endpointOf(coordinator), r.modeOrigin)
-	place.IfForbidden = fmt.Sprintf(`set "deploy_mode": %q, which needs no operator; or have MindCluster's infer-operator `+
-		"installed, with the right to write InferServiceSets", modeMulti)
+	place.IfForbidden = fmt.Sprintf(`set deploy_mode to %q, which needs no InferServiceSet`, modeMulti)
 	r.add(place, set)
 }
 

@@ -100,12 +100,17 @@ func (c *Config) IsSingleContainer() bool { return c.mode == modeSingle }
 // ModeOrigin is the place of deploy_mode.
 func (c *Config) ModeOrigin() bundle.Origin { return c.modeOrigin }
 
+// Scalable lists the roles whose number of instances can change.
+func (c *Config) Scalable() []string {
+	return slices.DeleteFunc(engineRoles(), func(name string) bool {
+		return !c.runs(name) && (name != encode || len(c.document.Get(sectionOf(encode)).Members()) == 0)
+	})
+}
+
 // CountKey returns the key of motor_deploy_config that counts the instances of a role,
 // which may follow its component's name, as in motor.decode.
 func (c *Config) CountKey(target string) (string, error) {
-	scalable := slices.DeleteFunc(engineRoles(), func(name string) bool {
-		return !c.runs(name) && (name != encode || len(c.document.Get(sectionOf(encode)).Members()) == 0)
-	})
+	scalable := c.Scalable()
 	name := strings.TrimPrefix(strings.TrimPrefix(target, wholeService+"."), allInOne+".")
 	if name == "hybrid" {
 		name = union

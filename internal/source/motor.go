@@ -84,13 +84,30 @@ func (s *motorSource) WritePorts(ports []bundle.Port) (Source, error) {
 	for _, port := range ports {
 		numbers[strings.TrimPrefix(port.Key, motor.DeploySection+".")] = port.Number
 	}
-	return s.writeBack(numbers)
+	edited, err := s.withFileEdited(numbers)
+	if err != nil {
+		return nil, err
+	}
+	return edited, config.Save(s.file, edited.file)
 }
 
-// writeBack sets keys of motor_deploy_config in the user's file, and changes no other byte of it.
-func (s *motorSource) writeBack(numbers map[string]int32) (Source, error) {
-	if s.file.Name == "" {
-		return nil, exit.Errorf(exit.Usage, "--write-back needs %s, and this run works from a stored revision", motor.UserConfigKey)
+// prepareWriteBack checks that counts can be put in the user's file, and returns the function that does it.
+func (s *motorSource) prepareWriteBack(counts map[string]int32) (save func() error, err error) {
+	numbers, err := s.countKeys(counts)
+	if err != nil {
+		return nil, err
+	}
+	edited, err := s.withFileEdited(numbers)
+	if err != nil {
+		return nil, err
+	}
+	return func() error { return config.Save(s.file, edited.file) }, nil
+}
+
+// withFileEdited sets keys of motor_deploy_config in a copy of the user's file, and changes no other byte of it.
+func (s *motorSource) withFileEdited(numbers map[string]int32) (*motorSource, error) {
+	if s.file.Name == "" || s.file.Stdin {
+		return nil, exit.Errorf(exit.Usage, "--write-back needs %s as a file; name it with -f or --config-dir", motor.UserConfigKey)
 	}
 	for _, assignment := range s.input.Assignments {
 		path, _, _ := strings.Cut(assignment, "=")
@@ -107,10 +124,8 @@ func (s *motorSource) writeBack(numbers map[string]int32) (Source, error) {
 		return nil, err
 	}
 	text.Content = edited.input.UserConfig.Text
-	if edited.file.Data, err = text.Bytes(); err != nil {
-		return nil, err
-	}
-	return edited, config.Save(s.file, edited.file)
+	edited.file.Data, err = text.Bytes()
+	return edited, err
 }
 
 // withNumbers returns a copy of the source with other values for keys of motor_deploy_config.

@@ -98,19 +98,12 @@ func (s *motorSource) reviewChanges(situation Situation, deployed *motor.Config)
 		case mode == CountsOnly && s.cfg.IsSingleContainer():
 			f.Severity, f.Message = finding.Warning, setting+", which restarts the one pod that runs every instance"
 			f.Fix = "use deploy_mode multi_deployment to scale without a restart"
-		case mode == Anything && change.IsCount() && wasScaled(situation):
-			f.Severity, f.Message = finding.Warning, fmt.Sprintf("%s, which undoes revision %d (%s)", setting, situation.Last.Number, situation.Last.Action)
-			f.Fix = "put the running number in the file to keep it"
 		default:
 			continue
 		}
 		findings = append(findings, f)
 	}
 	return findings
-}
-
-func wasScaled(situation Situation) bool {
-	return situation.Last != nil && strings.HasPrefix(situation.Last.Action, "scale")
 }
 
 func (s *motorSource) reviewScripts(mode Mode, deployed *motor.Config) []finding.Finding {
