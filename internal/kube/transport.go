@@ -27,6 +27,7 @@ const (
 	// stubbornAttempts bounds the tries of what is more likely broken than busy.
 	stubbornAttempts = 4
 	maxErrorBody     = 1 << 20
+	maxReadAhead     = 2 << 20
 )
 
 // UnreachableError means that a request got no answer.
@@ -52,6 +53,13 @@ func WithoutRetry(ctx context.Context) context.Context {
 type contact struct {
 	answered    atomic.Bool
 	clockOffset atomic.Int64
+}
+
+func (c *contact) note(response *http.Response) {
+	c.answered.Store(true)
+	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+		c.clockOffset.Store(int64(time.Until(date)))
+	}
 }
 
 // retryTransport repeats requests that failed for a passing reason. Every write that we make is safe to
@@ -100,6 +108,10 @@ func (t *retryTransport) attempt(request *http.Request) (*http.Response, error) 
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { silence.Reset(answerTimeout) }}
 
 	response, err := t.next.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
+	if err == nil {
+		t.contact.note(response)
+		err = readAhead(request, response)
+	}
 	if err != nil {
 		cancel(err)
 		if request.Context().Err() != nil {
@@ -107,12 +119,27 @@ func (t *retryTransport) attempt(request *http.Request) (*http.Response, error) 
 		}
 		return nil, &UnreachableError{Server: request.URL.Scheme + "://" + request.URL.Host, Cause: context.Cause(ctx)}
 	}
-	t.contact.answered.Store(true)
-	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
-		t.contact.clockOffset.Store(int64(time.Until(date)))
-	}
 	response.Body = &cancelOnClose{ReadCloser: response.Body, cancel: cancel}
 	return response, nil
+}
+
+// readAhead takes in the body while the request can still be repeated: a connection may also break midway through
+// an answer. Watches and logs have no end to wait for, and the rest of a large list is left to be streamed.
+func readAhead(request *http.Request, response *http.Response) error {
+	if request.URL.Query().Has("watch") || strings.HasSuffix(request.URL.Path, "/log") {
+		return nil
+	}
+	body := response.Body
+	start, err := io.ReadAll(io.LimitReader(body, maxReadAhead))
+	if err != nil {
+		body.Close()
+		return err
+	}
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(start), body), body}
+	return nil
 }
 
 func (t *retryTransport) transient(response *http.Response, err error, attempt int) bool {
