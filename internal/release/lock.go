@@ -39,6 +39,9 @@ func LeaseName(release string) string { return "mlplat." + release }
 func (s Store) Lock(ctx context.Context, user string, deadline time.Time, onWait func(holder string)) (locked context.Context, unlock func(), err error) {
 	l := &lock{Store: s, leases: s.Client.Typed.CoordinationV1().Leases(s.Namespace), identity: user + "#" + rand.Text()[:8]}
 	if err := l.acquire(ctx, deadline, onWait); err != nil {
+		if ctx.Err() != nil {
+			l.abandon(context.WithoutCancel(ctx))
+		}
 		return nil, nil, err
 	}
 	locked, cancel := context.WithCancelCause(ctx)
@@ -158,9 +161,9 @@ func (l *lock) renew(ctx context.Context) error {
 	return err
 }
 
-// stillHeld reads the Lease after a conflict, which may only mean that the answer to our last write was lost.
+// stillHeld reads the Lease, for when the answer to our last write may have been lost.
 func (l *lock) stillHeld(ctx context.Context) bool {
-	current, err := l.leases.Get(ctx, l.lease.Name, metav1.GetOptions{})
+	current, err := l.leases.Get(ctx, LeaseName(l.Release), metav1.GetOptions{})
 	if err != nil || !l.holds(current) {
 		return false
 	}
@@ -177,5 +180,14 @@ func (l *lock) release(ctx context.Context) {
 	}
 	if apierrors.IsConflict(remove()) && l.stillHeld(ctx) {
 		_ = remove()
+	}
+}
+
+// abandon frees the Lease if a write that was interrupted took it after all.
+func (l *lock) abandon(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, unlockTimeout)
+	defer cancel()
+	if l.stillHeld(ctx) {
+		l.release(ctx)
 	}
 }
