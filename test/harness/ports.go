@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -27,17 +28,35 @@ func (f *Fixture) Port() int32 {
 	var port int32
 	f.Eventually(func() error {
 		port = firstPort + blockSize*rand.Int32N(blockCount)
-		lock, err := sandbox.TryLock(filepath.Join(f.Cluster.Dir, fmt.Sprintf("port-%d.lock", port)))
-		if err != nil {
-			return err
-		}
-		if err := f.probeBlock(port); err != nil {
-			return errors.Join(err, lock.Close())
-		}
-		f.portLocks = append(f.portLocks, lock)
-		return nil
+		return f.reserveBlock(port)
 	})
 	return port
+}
+
+// Reserve waits for ports that a test cannot choose, such as those of an example, and reserves them.
+func (f *Fixture) Reserve(ports ...int32) {
+	f.T.Helper()
+	var blocks []int32
+	for _, port := range ports {
+		blocks = append(blocks, port-port%blockSize)
+	}
+	// In order, so that two tests never wait for each other.
+	slices.Sort(blocks)
+	for _, first := range slices.Compact(blocks) {
+		f.Eventually(func() error { return f.reserveBlock(first) })
+	}
+}
+
+func (f *Fixture) reserveBlock(first int32) error {
+	lock, err := sandbox.TryLock(filepath.Join(f.Cluster.Dir, fmt.Sprintf("port-%d.lock", first)))
+	if err != nil {
+		return err
+	}
+	if err := f.probeBlock(first); err != nil {
+		return errors.Join(err, lock.Close())
+	}
+	f.portLocks = append(f.portLocks, lock)
+	return nil
 }
 
 // probeBlock asks the allocator itself, which also knows of ports that an aborted request has leaked.

@@ -20,6 +20,7 @@ type Runner struct {
 	user    *User
 	dir     string
 	env     []string
+	merged  []string
 	stdin   func() io.Reader
 	handler ProxyHandler
 }
@@ -39,6 +40,12 @@ func (r Runner) In(dir string) Runner {
 // Env adds or replaces variables, each NAME=value. Apart from the system's PATH, none is inherited.
 func (r Runner) Env(variables ...string) Runner {
 	r.env = slices.Concat(r.env, variables)
+	return r
+}
+
+// AlsoKubeconfig adds a file to KUBECONFIG, behind the one that the harness writes.
+func (r Runner) AlsoKubeconfig(path string) Runner {
+	r.merged = slices.Concat(r.merged, []string{path})
 	return r
 }
 
@@ -94,7 +101,8 @@ func (r Runner) environment(config *rest.Config) []string {
 	f.T.Helper()
 	kubeconfig := filepath.Join(f.Home, f.UniqueName("kubeconfig"))
 	f.Check(clientcmd.WriteToFile(*sandbox.NewKubeconfig(config, f.Namespace), kubeconfig))
-	path := strings.Join([]string{filepath.Dir(f.Plugin()), f.Cluster.Bin, os.Getenv("PATH")}, string(os.PathListSeparator))
+	kubeconfig = strings.Join(append([]string{kubeconfig}, r.merged...), ":")
+	path := strings.Join([]string{filepath.Dir(f.Plugin()), f.Cluster.Bin, os.Getenv("PATH")}, ":")
 	return append([]string{"HOME=" + f.Home, "KUBECONFIG=" + kubeconfig, "PATH=" + path, "TERM=xterm-256color"}, r.env...)
 }
 
