@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -147,14 +148,22 @@ func status(_ context.Context, options sandbox.Options) error {
 	return err
 }
 
+// env puts this program's folder on PATH too, because the Makefile builds the plugin there.
 func env(_ context.Context, options sandbox.Options) error {
 	cluster, err := sandbox.Open(options.Dir)
-	if err == nil {
-		fmt.Printf("export KUBECONFIG=%q KUBECACHEDIR=%q PATH=%q:\"$PATH\"\n",
-			cluster.Kubeconfig(), filepath.Join(cluster.Dir, "kubectl-cache"), filepath.Dir(cluster.Kubectl()))
+	if err != nil {
+		return err
 	}
-	return err
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	fmt.Printf("export KUBECONFIG=%s KUBECACHEDIR=%s PATH=%s:\"$PATH\"\n", quote(cluster.Kubeconfig()),
+		quote(filepath.Join(cluster.Dir, "kubectl-cache")), quote(filepath.Dir(self)+":"+cluster.Bin))
+	return nil
 }
+
+func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 func describe(cluster *sandbox.Cluster) {
 	fmt.Printf("Kubernetes %s is running at %s; its kubeconfig is %s\n", cluster.Version, cluster.Server, cluster.Kubeconfig())
