@@ -32,6 +32,14 @@ func (c column[R]) onlyWide() column[R] {
 	return c
 }
 
+// unlessAll lets a column give way early when every row has the same, unremarkable text in it.
+func (c column[R]) unlessAll(rows []R, text string) column[R] {
+	if !slices.ContainsFunc(rows, func(row R) bool { return c.cell(row) != text }) {
+		c.rank = filler
+	}
+	return c
+}
+
 func requestColumn[R any](prefix string, unit unit, of func(R) stats.Amounts) column[R] {
 	return amountColumn(prefix+"-REQ", essential, func(row R) string { return unit(of(row).Request) })
 }

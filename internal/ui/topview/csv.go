@@ -9,9 +9,10 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
 
+const month = `(jan|feb|mar|march|apr|april|may|jun|june|jul|july|aug|sep|sept|oct|nov|dec)`
+
 // retypedText matches what a spreadsheet would take for a formula, a number, a date or a truth value.
-var retypedText = regexp.MustCompile(`(?i)^\s*([=+@'-]|(\d[\d.,:/e+%-]*|\.\d+|true|false|` +
-	`(\d+-)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*-?\d+|\d+-?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))$)`)
+var retypedText = regexp.MustCompile(`(?i)^\s*([=+@'-]|(\.?\d[\d.,:/e+%-]*|true|false|` + month + `-?\d+|\d+-?` + month + `(-\d+)?)$)`)
 
 // field is a column of CSV. Amounts are exact, and what is unknown is left empty.
 type field[R any] struct {

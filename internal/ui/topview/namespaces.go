@@ -35,10 +35,10 @@ func namespaceColumns(rows []namespace) []column[namespace] {
 			usageColumn(prefix, unit, func(row namespace) stats.Usage { return of(row).Usage }),
 		}
 	}
-	pending := textColumn("PENDING", essential, pendingDemand)
+	pending := textColumn("PENDING", essential, pendingDemand).unlessAll(rows, "0")
 	waitedFor := acceleratorsIn(rows, pendingAccelerators)
 	pending.briefCell = func(row namespace) string { return briefPendingDemand(row, waitedFor) }
-	quota := amountColumn("QUOTA", primary, func(row namespace) string {
+	quota := amountColumn("QUOTA", mainShare, func(row namespace) string {
 		if row.Quota == nil {
 			return unknown
 		}
@@ -53,8 +53,8 @@ func namespaceColumns(rows []namespace) []column[namespace] {
 		amounts("MEM", bytes, namespaceMemory),
 		acceleratorColumns(rows, namespaceAccelerators),
 		[]column[namespace]{
-			pending, quota, barColumn(mainBar, quotaShare),
-			textColumn("QUOTA-OF", detail, fullestQuota),
+			pending, quota.unlessAll(rows, ""), barColumn(mainBar, quotaShare),
+			textColumn("QUOTA-OF", detail, fullestQuota).unlessAll(rows, ""),
 			textColumn("QUOTAS", detail, allQuotas).onlyWide(),
 		},
 	)

@@ -62,7 +62,7 @@ func nodeStatus(row node) string {
 func nodeColumns(rows []node) []column[node] {
 	columns := []column[node]{
 		nameColumn("NAME", func(row node) string { return row.Name }),
-		textColumn("STATUS", essential, nodeStatus),
+		textColumn("STATUS", essential, nodeStatus).unlessAll(rows, "Ready"),
 	}
 	names := acceleratorsIn(rows, nodeAccelerators)
 	for _, name := range names {

@@ -44,12 +44,12 @@ func podColumns(rows []pod) []column[pod] {
 		[]column[pod]{
 			nameColumn("NAMESPACE", func(row pod) string { return row.Namespace }),
 			nameColumn("NAME", func(row pod) string { return row.Name }),
-			textColumn("STATUS", essential, podStatus),
+			textColumn("STATUS", essential, podStatus).unlessAll(rows, string(corev1.PodRunning)),
 		},
 		podAmountColumns("CPU", cores, podCPU),
 		podAmountColumns("MEM", bytes, podMemory),
 		acceleratorColumns(rows, podAccelerators),
-		[]column[pod]{textColumn("NODE", minorBar, func(row pod) string { return row.Node })},
+		[]column[pod]{textColumn("NODE", filler, func(row pod) string { return row.Node })},
 	)
 }
 
@@ -70,7 +70,7 @@ func podAmountColumns(prefix string, unit unit, of func(pod) stats.PodAmounts) [
 		limitColumn(prefix, unit, amounts),
 		amountColumn("%NODE", detail, func(row pod) string { return percent(of(row).LimitOfNode) }),
 		usage,
-		amountColumn("%LIM", secondary, func(row pod) string { return percent(of(row).UsageOfLimit) }),
+		amountColumn("%LIM", mainShare, func(row pod) string { return percent(of(row).UsageOfLimit) }),
 		barColumn(mainBar, func(row pod) *float64 { return of(row).UsageOfLimit }),
 	}
 }

@@ -8,24 +8,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/ui"
 )
 
-const (
-	columnGap = 2
-	// Names are shortened to roomyName before useful columns go, and to tightName before essential ones do.
-	roomyName = 28
-	tightName = 10
-)
-
-// A rank says how soon a column gives way in a narrow window: the highest goes first.
-type rank int
-
-const (
-	essential rank = iota
-	primary
-	secondary
-	mainBar
-	detail
-	minorBar
-)
+const columnGap = 2
 
 // style is what a table knows of a column.
 type style struct {
@@ -57,6 +40,7 @@ type table struct{ columns []*tableColumn }
 type tableColumn struct {
 	style
 	cells []string
+	width int
 	brief func() []string
 }
 
@@ -83,7 +67,8 @@ func newTable[R any](columns []column[R], rows []R, total *R, headers bool) *tab
 			}
 			return cells
 		}
-		filled := &tableColumn{style: c.style, cells: fill(c.header, c.cell)}
+		filled := &tableColumn{style: c.style}
+		filled.setCells(fill(c.header, c.cell))
 		if c.briefCell == nil {
 			c.briefCell = c.cell
 		}
@@ -93,106 +78,44 @@ func newTable[R any](columns []column[R], rows []R, total *R, headers bool) *tab
 	return t
 }
 
-// fit narrows the table as little as it must, and returns how many columns of figures it left out.
-func (t *table) fit(width int) (hidden int) {
-	steps := []func(){t.useBriefCells}
-	for r := minorBar; r > essential; r-- {
-		if r == secondary {
-			steps = append(steps, func() { t.shortenNames(width, roomyName) })
-		}
-		steps = append(steps, func() {
-			t.columns = slices.DeleteFunc(t.columns, func(c *tableColumn) bool { return c.rank == r })
-		})
+func (c *tableColumn) setCells(cells []string) {
+	c.cells, c.width = cells, 0
+	for _, cell := range cells {
+		c.width = max(c.width, widthOf(cell))
 	}
-	steps = append(steps, func() { t.shortenNames(width, tightName) })
-
-	before := t.countFigures()
-	for _, step := range steps {
-		if t.width() <= width {
-			break
-		}
-		step()
-	}
-	for t.width() > width && len(t.columns) > 1 {
-		t.columns = t.columns[:len(t.columns)-1]
-	}
-	t.shortenNames(width, 1)
-	return before - t.countFigures()
-}
-
-func (t *table) useBriefCells() {
-	for _, c := range t.columns {
-		c.cells = c.brief()
-	}
-}
-
-// shortenNames takes from the widest names until the table fits or none is wider than least.
-func (t *table) shortenNames(width, least int) {
-	excess := t.width() - width
-	limits := make([]int, len(t.columns))
-	for i, c := range t.columns {
-		if c.isName {
-			limits[i] = c.width()
-		}
-	}
-	for ; excess > 0 && slices.Max(limits) > least; excess-- {
-		limits[slices.Index(limits, slices.Max(limits))]--
-	}
-	for i, c := range t.columns {
-		if c.isName {
-			for row, cell := range c.cells {
-				c.cells[row] = elide(cell, limits[i])
-			}
-		}
-	}
-}
-
-func (t *table) countFigures() (count int) {
-	for _, c := range t.columns {
-		if !c.isBar() {
-			count++
-		}
-	}
-	return count
-}
-
-func (t *table) width() int {
-	width := -columnGap
-	for _, c := range t.columns {
-		width += c.gap() + c.width()
-	}
-	return width
 }
 
 // gap is the space before the column. A bar stays close to its figure.
 func (c *tableColumn) gap() int {
 	if c.isBar() {
-		return min(c.width(), 1)
+		return min(c.width, 1)
 	}
 	return columnGap
 }
 
-func (c *tableColumn) width() (width int) {
-	for _, cell := range c.cells {
-		width = max(width, widthOf(cell))
+// width is that of the table with its names shortened to nameWidth.
+func (t *table) width(nameWidth int) int {
+	width := -columnGap
+	for _, c := range t.columns {
+		if width += c.gap() + c.width; c.isName {
+			width -= max(0, c.width-nameWidth)
+		}
 	}
 	return width
 }
 
 func (t *table) write(out *strings.Builder) {
-	gaps, widths := make([]int, len(t.columns)), make([]int, len(t.columns))
-	for i, c := range t.columns {
-		gaps[i], widths[i] = c.gap(), c.width()
-	}
-	gaps[0] = 0
 	for row := range t.columns[0].cells {
 		var line strings.Builder
 		for i, c := range t.columns {
-			before, after := widths[i]-widthOf(c.cells[row]), 0
+			before, after := c.width-widthOf(c.cells[row]), 0
 			if c.isText {
 				before, after = after, before
 			}
-			line.WriteString(strings.Repeat(" ", gaps[i]+before) + c.cells[row] + strings.Repeat(" ", after))
+			if i > 0 {
+				before += c.gap()
+			}
+			line.WriteString(strings.Repeat(" ", before) + c.cells[row] + strings.Repeat(" ", after))
 		}
 		out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}

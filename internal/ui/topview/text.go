@@ -84,14 +84,14 @@ func percent(share *float64) string {
 	}
 }
 
-// bar is empty only for none, and full only for all.
+// bar is full only for all.
 func bar(share *float64) string {
 	if share == nil {
 		return ""
 	}
 	filled := int(math.Round(min(max(*share, 0), 1) * barCells))
-	if 0 < *share && *share < 1 {
-		filled = min(max(filled, 1), barCells-1)
+	if *share < 1 {
+		filled = min(filled, barCells-1)
 	}
 	return strings.Repeat("█", filled) + strings.Repeat("░", barCells-filled)
 }
