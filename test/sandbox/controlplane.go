@@ -43,7 +43,7 @@ func (c *Cluster) startAPI(ctx context.Context, fail context.CancelCauseFunc) er
 		return err
 	}
 	etcd, peer := fmt.Sprintf("http://127.0.0.1:%d", ports[0]), fmt.Sprintf("http://127.0.0.1:%d", ports[1])
-	c.Server = fmt.Sprintf("https://127.0.0.1:%d", ports[2])
+	c.Etcd, c.Server = etcd, fmt.Sprintf("https://127.0.0.1:%d", ports[2])
 	if err := errors.Join(c.writeCredentials(), c.writeFiles(map[string]string{"audit.yaml": auditPolicy})); err != nil {
 		return err
 	}

@@ -47,6 +47,8 @@ type Cluster struct {
 	Server  string `json:"server"`
 	Version string `json:"version"`
 	Roomy   bool   `json:"roomy"`
+	// Etcd is the URL of the store, for loading more objects than the API server takes in reasonable time.
+	Etcd string `json:"etcd"`
 	// KubeletPort is where simulated nodes serve pod logs.
 	KubeletPort int32 `json:"kubeletPort"`
 	// Tokens holds the bearer tokens of Admin and Developer.

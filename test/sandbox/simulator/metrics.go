@@ -15,15 +15,16 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
+	"k8s.io/client-go/kubernetes"
 	metrics "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 )
 
 // MetricsPath is the root of the metrics API.
 const MetricsPath = "/apis/metrics.k8s.io/v1beta1"
 
-// registerMetrics has the API server forward the metrics API to the simulator, as it would to metrics-server.
-func (s *Simulator) registerMetrics(ctx context.Context) error {
-	if _, err := s.client.CoreV1().Services(metav1.NamespaceSystem).Create(ctx, &corev1.Service{
+// RegisterMetrics has the API server forward the metrics API to a loopback port, as it would to metrics-server.
+func RegisterMetrics(ctx context.Context, client kubernetes.Interface, port int32) error {
+	if _, err := client.CoreV1().Services(metav1.NamespaceSystem).Create(ctx, &corev1.Service{
 		ObjectMeta: metav1.ObjectMeta{Name: "metrics-server"},
 		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeExternalName, ExternalName: "localhost"},
 	}, metav1.CreateOptions{}); err != nil {
@@ -34,8 +35,8 @@ func (s *Simulator) registerMetrics(ctx context.Context) error {
 		"spec": {
 			"group": "metrics.k8s.io", "version": "v1beta1", "groupPriorityMinimum": 100, "versionPriority": 100,
 			"service": {"namespace": "kube-system", "name": "metrics-server", "port": %d}, "insecureSkipTLSVerify": true
-		}}`, s.port)
-	return s.client.Discovery().RESTClient().Post().AbsPath("/apis/apiregistration.k8s.io/v1/apiservices").
+		}}`, port)
+	return client.Discovery().RESTClient().Post().AbsPath("/apis/apiregistration.k8s.io/v1/apiservices").
 		SetHeader("Content-Type", runtime.ContentTypeJSON).Body(apiService).Do(ctx).Error()
 }
 

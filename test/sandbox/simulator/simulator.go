@@ -55,7 +55,7 @@ func Start(ctx context.Context, client kubernetes.Interface, certificate tls.Cer
 	s.server = &http.Server{Handler: mux, ErrorLog: log.New(io.Discard, "", 0)}
 	s.running.Go(func() { _ = s.server.Serve(listener) })
 
-	errs := []error{s.registerStorageClasses(ctx), s.registerMetrics(ctx)}
+	errs := []error{s.registerStorageClasses(ctx), RegisterMetrics(ctx, client, s.port)}
 	for _, node := range nodes {
 		_, err := client.CoreV1().Nodes().Create(ctx, node.Object(s.port), metav1.CreateOptions{})
 		errs = append(errs, err)
