@@ -27,7 +27,7 @@ and a port that a deploy has remapped shows the number that was asked for.`,
 
   # Lay production settings over the base file, and write a file for each object
   kubectl mlplat render -f mlplat.yaml -f prod.yaml --set apps.web.replicas=4 --output-dir manifests`,
-		Args:              cobra.NoArgs,
+		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(*cobra.Command, []string) error { return options.run(env) },
 	}

@@ -84,6 +84,7 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 	completeFlag(root, "context", completeContexts(env))
 
 	root.AddCommand(
+		newInit(env),
 		newRender(env),
 		newDiff(env),
 		newDeploy(env),

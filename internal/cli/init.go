@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/ui"
+)
+
+type initOptions struct {
+	path    string
+	starter config.Starter
+}
+
+func newInit(env *env) *cobra.Command {
+	var o initOptions
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write a commented stack file to start from",
+		Long: `Write a commented stack file with one component, and beside it the schema from which editors complete keys.
+
+On a terminal it asks for what the flags leave open; elsewhere it takes the defaults. It never overwrites a file.`,
+		Example: `  # Answer three questions and get ./mlplat.yaml
+  kubectl mlplat init
+
+  # Start an LLM service for namespace team-a, without questions
+  kubectl mlplat init --name chat --kind llm --model Qwen/Qwen3-8B -n team-a
+
+  # Only look at a starter
+  kubectl mlplat init --kind kafka -f -`,
+		Args:              noArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(*cobra.Command, []string) error { return o.run(env) },
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&o.path, "filename", "f", config.DefaultFile, "File to write, or - for standard output")
+	flags.StringVar(&o.starter.Name, "name", "", "Name of the release (default: the folder's)")
+	choiceFlag(cmd, &o.starter.Kind, "kind", "", "Kind of the component, by default app", config.StarterKinds()...)
+	flags.StringVar(&o.starter.Image, "image", "", "Image of the component")
+	flags.StringVar(&o.starter.Model, "model", "", "Hugging Face id of the model; implies --kind llm")
+	return cmd
+}
+
+func (o *initOptions) run(env *env) error {
+	if info, err := os.Stat(o.path); o.path == "" || err == nil && info.IsDir() || strings.HasSuffix(o.path, "/") {
+		o.path = filepath.Join(o.path, config.DefaultFile)
+	}
+	// Looking first spares the questions. Only the exclusive create below is a guarantee.
+	if _, err := os.Lstat(o.path); err == nil && o.path != "-" {
+		return exit.Errorf(exit.Usage, "%s already exists, and init never overwrites; name another file with -f", o.path)
+	}
+	text, err := o.complete(env)
+	if err != nil {
+		return err
+	}
+	if o.path == "-" {
+		_, err := env.Out.Write(text)
+		return err
+	}
+	if err := createFile(o.path, text); err != nil {
+		return err
+	}
+	written, next := o.path, "kubectl mlplat deploy"
+	schema := filepath.Join(filepath.Dir(o.path), config.SchemaFile)
+	if err := createFile(schema, []byte(config.Schema())); err == nil {
+		written += ", and " + schema + " for your editor"
+	} else if !errors.Is(err, fs.ErrExist) {
+		env.Warnf("editors will not find the schema: %v", err)
+	}
+	if o.path != config.DefaultFile {
+		next += " -f " + o.path
+	}
+	env.Notef("Wrote %s.\nEdit it, then run: %s", written, next)
+	return nil
+}
+
+// complete settles what the flags left open, by asking if somebody is there, and returns the file's text.
+func (o *initOptions) complete(env *env) ([]byte, error) {
+	folder, err := filepath.Abs(filepath.Dir(o.path))
+	if err != nil {
+		return nil, err
+	}
+	typed, s := o.starter, o.starter
+	if typed.Model != "" {
+		typed.Kind = cmp.Or(typed.Kind, "llm")
+	}
+	s.Name, s.Kind, s.Namespace = cmp.Or(s.Name, config.StarterName(filepath.Base(folder))), cmp.Or(typed.Kind, "app"), env.namespaceFlag()
+	prompter := ui.NewPrompter(env.Streams)
+	if text, err := s.Text(); err != nil || prompter == nil || o.path == "-" {
+		return text, err
+	}
+
+	// ask does nothing after a failure, for a flag that was typed, or where the kind has no default to offer.
+	ask := func(question string, field *string, flag, fallback string, check func(string) error) {
+		if err == nil && flag == "" && fallback != "" {
+			*field, err = prompter.Ask(question, fallback, check)
+		}
+	}
+	loadsWith := func(field *string) func(string) error {
+		return func(answer string) error {
+			*field = answer
+			_, err := s.Text()
+			if problems, ok := errors.AsType[config.Problems](err); ok {
+				return errors.New(problems[0].Message)
+			}
+			return err
+		}
+	}
+	kinds := choice{value: &s.Kind, allowed: config.StarterKinds()}
+	ask("Name of the release", &s.Name, typed.Name, s.Name, loadsWith(&s.Name))
+	ask(fmt.Sprintf("First component [%s]", strings.Join(kinds.allowed, "/")), &s.Kind, typed.Kind, s.Kind, kinds.Set)
+	ask("Image", &s.Image, typed.Image, s.WithDefaults().Image, loadsWith(&s.Image))
+	ask("Model on Hugging Face", &s.Model, typed.Model, s.WithDefaults().Model, loadsWith(&s.Model))
+	if err != nil {
+		return nil, err
+	}
+	return s.Text()
+}
+
+// createFile writes a new file, and fails with fs.ErrExist if there is one.
+func createFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		// Half a file would block the next try.
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
