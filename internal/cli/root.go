@@ -88,6 +88,7 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 		newRender(env),
 		newDiff(env),
 		newDeploy(env),
+		newScale(env),
 		newStatus(env),
 		newList(env),
 		newLogs(env),

@@ -1,8 +1,9 @@
 package source
 
 import (
+	"fmt"
+
 	"github.com/mlplat/kubectl-mlplat/internal/config"
-	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
 func (s *stack) Scale(counts map[string]int32) (Source, error) {
@@ -13,10 +14,12 @@ func (s *stack) Scale(counts map[string]int32) (Source, error) {
 	return &stack{cfg: cfg, request: s.request}, nil
 }
 
-// CountNames lists what Scale accepts of a stack. It has nothing for other formats.
-func CountNames(input Source) []string {
-	var names []string
-	if s, ok := input.(*stack); ok {
+// CountNames lists what a source's Scale accepts.
+func CountNames(input Source) (names []string) {
+	switch s := input.(type) {
+	case *motorSource:
+		return s.cfg.Scalable()
+	case *stack:
 		for _, count := range s.cfg.Counts() {
 			names = append(names, count.Name())
 		}
@@ -25,17 +28,21 @@ func CountNames(input Source) []string {
 }
 
 // PrepareWriteBack checks that counts can be put in the user's files, and returns the function that does it.
-// The two steps let a run fail before it changes the cluster, and edit no file if it is refused.
+// The two steps let a run fail before it changes the cluster, and edit no file when it is refused.
 func PrepareWriteBack(input Source, counts map[string]int32) (save func() error, err error) {
-	s, ok := input.(*stack)
-	if !ok {
-		return nil, exit.Errorf(exit.Usage, "scale --write-back edits stack files only; change the count in your file and run deploy --update-instance-num")
+	switch s := input.(type) {
+	case *motorSource:
+		return s.prepareWriteBack(counts)
+	case *stack:
+		return s.prepareWriteBack(counts)
+	default:
+		return nil, fmt.Errorf("a %T has no file to write counts to", input)
 	}
+}
+
+func (s *stack) prepareWriteBack(counts map[string]int32) (save func() error, err error) {
 	numbers, err := s.cfg.CountsByPath(counts)
 	if err != nil {
-		return nil, err
-	}
-	if _, err := s.cfg.Scaled(counts); err != nil {
 		return nil, err
 	}
 	if _, err := config.Splice(s.request.Files, s.request.Assignments, numbers); err != nil {
