@@ -101,8 +101,8 @@ func lastingContainers(pod *corev1.Pod) iter.Seq[*corev1.Container] {
 	}
 }
 
-// maxRememberedFootprints bounds a footprintDecoder's memory, at roughly 1 KiB each.
-const maxRememberedFootprints = 8192
+// maxRememberedFootprints bounds a footprintDecoder's memory, at under 2 KiB each.
+const maxRememberedFootprints = 4096
 
 // footprintDecoder finds the footprints of protobuf pods. The replicas of a workload are the same bytes
 // once masked, so it decodes and sums only the first of them.

@@ -56,30 +56,49 @@ func protobufField(message reflect.Type, name string) (int, reflect.Type) {
 // appendSelected appends the selected fields of message to out.
 func (m mask) appendSelected(out, message []byte) ([]byte, error) {
 	for len(message) > 0 {
-		number, wireType, tagSize := protowire.ConsumeTag(message)
-		if tagSize < 0 {
-			return nil, protowire.ParseError(tagSize)
+		f, err := firstField(message)
+		if err != nil {
+			return nil, err
 		}
-		valueSize := protowire.ConsumeFieldValue(number, wireType, message[tagSize:])
-		if valueSize < 0 {
-			return nil, protowire.ParseError(valueSize)
-		}
-		field := message[:tagSize+valueSize]
-		message = message[len(field):]
-
 		switch {
-		case int(number) >= len(m) || m[number] == nil:
-		case len(m[number]) == 0 || wireType != protowire.BytesType:
-			out = append(out, field...)
+		case int(f.number) >= len(m) || m[f.number] == nil:
+		case len(m[f.number]) == 0 || f.content == 0:
+			out = append(out, message[:f.end]...)
 		default:
-			inner, _ := protowire.ConsumeBytes(field[tagSize:])
-			var err error
-			if out, err = m[number].appendNested(append(out, field[:tagSize]...), inner); err != nil {
+			out = protowire.AppendTag(out, f.number, protowire.BytesType)
+			if out, err = m[f.number].appendNested(out, message[f.content:f.end]); err != nil {
 				return nil, err
 			}
 		}
+		message = message[f.end:]
 	}
 	return out, nil
+}
+
+// wireField locates a field in its message.
+type wireField struct {
+	number protowire.Number
+	// content is where the bytes of a length-delimited field start, and zero for any other field.
+	content, end int
+}
+
+func firstField(message []byte) (wireField, error) {
+	// Most fields are short strings and messages, whose tag and length take a byte each.
+	if len(message) > 1 && message[0]|message[1] < 0x80 && protowire.Type(message[0]&7) == protowire.BytesType {
+		if f := (wireField{protowire.Number(message[0] >> 3), 2, 2 + int(message[1])}); f.number > 0 && f.end <= len(message) {
+			return f, nil
+		}
+	}
+	number, wireType, tagSize := protowire.ConsumeTag(message)
+	if tagSize < 0 {
+		return wireField{}, protowire.ParseError(tagSize)
+	}
+	if wireType == protowire.BytesType {
+		content, size := protowire.ConsumeBytes(message[tagSize:])
+		return wireField{number, tagSize + size - len(content), tagSize + size}, protowire.ParseError(size)
+	}
+	size := protowire.ConsumeFieldValue(number, wireType, message[tagSize:])
+	return wireField{number, 0, tagSize + size}, protowire.ParseError(size)
 }
 
 // appendNested is appendSelected with a length in front. The length is a varint padded to four bytes,
@@ -92,7 +111,7 @@ func (m mask) appendNested(out, message []byte) ([]byte, error) {
 		return nil, err
 	}
 	size := len(out) - start - 4
-	copy(out[start:], []byte{byte(size) | more, byte(size>>7) | more, byte(size>>14) | more, byte(size >> 21)})
+	*(*[4]byte)(out[start:]) = [4]byte{byte(size) | more, byte(size>>7) | more, byte(size>>14) | more, byte(size >> 21)}
 	return out, nil
 }
 

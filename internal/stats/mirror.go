@@ -94,7 +94,11 @@ func (m *mirror[O, T]) relist(ctx context.Context) {
 	m.listAgainIn, m.listedAt = m.all.round.Load()+1, time.Now()
 	var version string
 	version, m.err = m.list(ctx, m.client, func() { m.items = map[objectKey]T{} }, func(item T) { m.items[item.key()] = item })
-	if m.err == nil && m.api != metricsAPI {
+	switch {
+	case m.err != nil && errors.Is(context.Cause(ctx), context.Canceled):
+		// The reader lost interest, which says nothing of the cluster.
+		m.listAgainIn = 0
+	case m.err == nil && m.api != metricsAPI:
 		m.watching = true
 		go m.follow(m.all.lifetime, version)
 	}

@@ -64,18 +64,18 @@ func nodeSamples(selector string) collection[metricsv1beta1.NodeMetrics, sample]
 // usageIndex is read in the background while pods arrive. It keeps hashes in place of names,
 // so that matching the two lists costs a few dozen bytes a pod.
 type usageIndex struct {
-	seed   maphash.Seed
-	cancel context.CancelFunc
-	done   chan struct{}
+	seed maphash.Seed
+	stop context.CancelCauseFunc
+	done chan struct{}
 
 	samples map[uint64]usage
 	err     error
 }
 
-// startUsage starts to read samples. The caller must call wait or cancel.
+// startUsage starts to read samples. The caller must call cancel.
 func startUsage[O any](ctx context.Context, cluster Cluster, samples collection[O, sample]) *usageIndex {
-	ctx, cancel := context.WithCancel(ctx)
-	index := &usageIndex{seed: maphash.MakeSeed(), cancel: cancel, done: make(chan struct{})}
+	ctx, stop := context.WithCancelCause(ctx)
+	index := &usageIndex{seed: maphash.MakeSeed(), stop: stop, done: make(chan struct{})}
 	go func() {
 		defer close(index.done)
 		index.err = each(ctx, cluster, samples, func() { index.samples = map[uint64]usage{} }, func(s sample) {
@@ -93,9 +93,10 @@ func startUsage[O any](ctx context.Context, cluster Cluster, samples collection[
 // id may be called before wait.
 func (x *usageIndex) id(key objectKey) uint64 { return maphash.Comparable(x.seed, key) }
 
+func (x *usageIndex) cancel() { x.stop(context.Canceled) }
+
 func (x *usageIndex) wait() error {
-	defer x.cancel()
-	defer time.AfterFunc(usageGrace, x.cancel).Stop()
+	defer time.AfterFunc(usageGrace, func() { x.stop(context.DeadlineExceeded) }).Stop()
 	<-x.done
 	return x.err
 }

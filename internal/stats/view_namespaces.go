@@ -58,6 +58,13 @@ func Namespaces() View[NamespaceRow] {
 func readNamespaceRows(ctx context.Context, cluster Cluster, query PodQuery) ([]NamespaceRow, gaps, error) {
 	index := startUsage(ctx, cluster, podSamples(query.Namespace, query.Selector))
 	defer index.cancel()
+	readQuotas := meanwhile(func() ([]quota, error) { return collect(ctx, cluster, quotaCollection(query.Namespace)) })
+	readNames := meanwhile(func() ([]string, error) {
+		if query.Namespace != "" || query.Selector != "" {
+			return nil, nil
+		}
+		return cluster.namespaceNames(ctx, "")
+	})
 
 	var tallies namespaceTallies
 	var missing gaps
@@ -71,12 +78,11 @@ func readNamespaceRows(ctx context.Context, cluster Cluster, query PodQuery) ([]
 	}
 
 	switch {
-	case query.Namespace == "" && query.Selector == "":
-		names, _ := cluster.namespaceNames(ctx, "") // only adds the rows that are all zeros
+	case query.Namespace == "":
+		names, _ := readNames() // only adds the rows that are all zeros
 		for _, name := range names {
 			tallies.of(name)
 		}
-	case query.Namespace == "":
 	case len(tallies) == 0 && cluster.isAbsent(ctx, query.Namespace):
 		return nil, gaps{absent: []string{query.Namespace}}, nil
 	default:
@@ -84,7 +90,7 @@ func readNamespaceRows(ctx context.Context, cluster Cluster, query PodQuery) ([]
 	}
 
 	var quotas []quota
-	quotas, missing.quotaErr = collect(ctx, cluster, quotaCollection(query.Namespace))
+	quotas, missing.quotaErr = readQuotas()
 	for _, q := range quotas {
 		if tally, ok := tallies[q.namespace]; ok {
 			tally.Quota = append(tally.Quota, q.shares...)
