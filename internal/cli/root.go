@@ -95,6 +95,7 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 		newHistory(env),
 		newRollback(env),
 		newDelete(env),
+		newPorts(env),
 		newTop(env),
 		newSchema(env),
 		newVersion(env),
