@@ -44,6 +44,10 @@ func ExplainJSON(content string) (int, string) {
 		return line, "JSON has no comments; remove this one"
 	case strings.Contains(syntax.Error(), "after top-level value"):
 		return line, "a second document starts here; a file holds one"
+	case strings.HasPrefix(rest, "```"):
+		return line, codeFence
+	case regexp.MustCompile(`^(NaN|Infinity)\b`).MatchString(rest):
+		return line, "JSON has no NaN or Infinity; write a number"
 	case strings.HasPrefix(rest, "'"):
 		return line, `a single quote; JSON strings take double quotes (")`
 	case strings.IndexAny(rest, "，：｛｝［］\u3000") == 0:

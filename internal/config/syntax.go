@@ -11,6 +11,7 @@ import (
 // The causes below never quote the line, which may hold a secret.
 const (
 	smartQuotes   = "typographic (smart) quotes do not quote; use straight ones (\"), around them if they belong to the text"
+	codeFence     = "a Markdown code fence; remove it"
 	trailingComma = "a trailing comma; remove it"
 	fullWidth     = "a full-width space or punctuation mark; use the ASCII one"
 	noBreakSpace  = "a no-break space, as pasting from a web page leaves; replace it with a plain space"
@@ -48,7 +49,7 @@ func explainYAML(content string, err error) (int, string) {
 	case strings.ContainsRune(line, '\u00a0'):
 		cause = noBreakSpace
 	case strings.HasPrefix(line, "```"):
-		cause = "a Markdown code fence; remove it"
+		cause = codeFence
 	case strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, "======="):
 		cause = "a merge conflict; resolve it"
 	case strings.Contains(message, "unknown anchor"):

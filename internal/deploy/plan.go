@@ -100,9 +100,12 @@ func (r *run) planTarget(ctx context.Context, p *planned, last *release.Revision
 	if p.findings, err = p.source.Review(situation); err != nil {
 		return err
 	}
-	p.findings = slices.DeleteFunc(p.findings, func(f finding.Finding) bool {
-		return f.Check == source.OperatorCheck && slices.Contains(r.Skip, f.Check)
-	})
+	for i, f := range p.findings {
+		// Skipping this check lets the run go on, but it must not look as if the change took effect.
+		if f.Check == source.OperatorCheck && slices.Contains(r.Skip, f.Check) {
+			p.findings[i].Severity = finding.Warning
+		}
+	}
 	if r.Source != nil {
 		p.findings = append(p.findings, undoneScaling(r.Source, last)...)
 	}

@@ -28,6 +28,12 @@ func (c *Config) Deployed(data map[string]string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, renumbered := deployed.RenumberedVolume(); renumbered {
+		input.UserConfig.Text = deployed.withoutDisabledStorage()
+		if deployed, err = Parse(input); err != nil {
+			return nil, err
+		}
+	}
 	functions := deployed.functionsIn(data)
 	for name, variables := range functions {
 		if name != common {

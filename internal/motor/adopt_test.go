@@ -102,3 +102,19 @@ func TestOnlyAnUpdateKeepsPodsOfAnotherImage(t *testing.T) {
 		}
 	}
 }
+
+func TestADeployedConfigIsNumberedAsTheScriptDoes(t *testing.T) {
+	const claim = `{"type": "pvc", "storage_class_name": "fast"}`
+	withDisabled := inputOf(t, motorfixture.Newer, `storage=[{"enable": false}, `+claim+`]`)
+	if origin, renumbered := parse(t, withDisabled).RenumberedVolume(); !renumbered || origin.Path != "motor_deploy_config.storage[1]" {
+		t.Errorf("renumbered: %t, at %s", renumbered, origin)
+	}
+	without := parse(t, inputOf(t, motorfixture.Newer, `storage=[`+claim+`]`))
+	deployed, err := without.Deployed(configMap(t, render(t, withDisabled, bundle.Memory{})))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if changes := without.ChangesFrom(deployed); len(changes) > 0 {
+		t.Errorf("removing the disabled entry counts as %v", changes)
+	}
+}

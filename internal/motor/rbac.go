@@ -13,7 +13,6 @@ func (r *renderer) addRBAC(place bundle.Object) {
 	r.add(place, &corev1.ServiceAccount{TypeMeta: core("ServiceAccount"), ObjectMeta: r.meta(controller, serviceAccount)})
 
 	place.Shared = true
-	place.IfForbidden = "ask an administrator to apply the ClusterRole and ClusterRoleBinding from `kubectl mlplat render`, once"
 	version := rbacv1.SchemeGroupVersion.String()
 	clusterRole := &rbacv1.ClusterRole{
 		TypeMeta:   metav1.TypeMeta{APIVersion: version, Kind: "ClusterRole"},

@@ -1,13 +1,11 @@
 package motor
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -15,15 +13,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
 )
-
-// setFlag stands for the file's name in the place of a value from the command line.
-const setFlag = "--set"
-
-// report gathers what is wrong with the input, so that one run names all of it.
-type report struct {
-	problems config.Problems
-	warnings []string
-}
 
 // section reads typed values from a JSON object, which may be absent. A bad value is reported
 // and read as its default, so that parsing goes on.
@@ -33,33 +22,6 @@ type section struct {
 	report *report
 	// known are the keys that have been asked for.
 	known []string
-}
-
-// open parses a file and returns its top-level object, or nil after reporting why not.
-func (r *report) open(file File) *section {
-	root, err := jsondoc.Parse(file.Text)
-	if syntax, ok := errors.AsType[*jsondoc.Error](err); ok {
-		r.problems.Addf(bundle.Origin{File: file.Name, Line: syntax.Line}, "%s", syntax.Cause)
-		return nil
-	}
-	if root.Kind != jsondoc.Object {
-		r.problems.Addf(bundle.Origin{File: file.Name, Line: root.Line}, "the file must hold a JSON object")
-		return nil
-	}
-	return &section{node: root, origin: bundle.Origin{File: file.Name, Line: root.Line}, report: r}
-}
-
-// assign applies the values of --set.
-func (s *section) assign(assignments []string) {
-	for _, assignment := range assignments {
-		if path, text, ok := strings.Cut(assignment, "="); !ok || !utf8.ValidString(assignment) {
-			s.report.problems.Addf(bundle.Origin{File: setFlag}, "takes path=value, as in %s.p_instances_num=2", DeploySection)
-		} else if !strings.Contains(path, ".") && s.node.Get(path) == nil && !strings.HasPrefix(text, "{") {
-			s.report.problems.Addf(bundle.Origin{File: setFlag, Path: path}, "the file has no such section; did you mean %s.%s?", DeploySection, path)
-		} else if err := s.node.Assign(path, text); err != nil {
-			s.report.problems.Addf(bundle.Origin{File: setFlag, Path: path}, "%v", err)
-		}
-	}
 }
 
 // at is the place of a key, or of the section if the key is absent.
@@ -138,9 +100,14 @@ func (s *section) section(key string) *section {
 	return &section{node: s.typed(key, jsondoc.Object), origin: s.at(key), report: s.report}
 }
 
-// text returns a string without the space around it, or "".
+// text returns a string without the space around it, or "". The stored config gets it so too.
 func (s *section) text(key string) string {
-	return strings.TrimSpace(s.typed(key, jsondoc.String).Scalar())
+	typed := s.typed(key, jsondoc.String).Scalar()
+	text := strings.TrimSpace(typed)
+	if text != typed {
+		s.node.SetString(key, text)
+	}
+	return text
 }
 
 // checked returns a string that one of Kubernetes' validators accepts, or "".

@@ -21,6 +21,8 @@ type storage struct {
 	// claim is set when the volume needs a new claim, which has the volume's name.
 	claim  *corev1.PersistentVolumeClaimSpec
 	origin bundle.Origin
+	// renumbered means that a disabled entry stands before it.
+	renumbered bool
 }
 
 func (c *Config) readStorage(root, deploy *section) {
@@ -37,6 +39,7 @@ func (c *Config) readStorage(root, deploy *section) {
 		}
 		// Motor numbers the enabled entries only, which re-points a claim when an earlier entry is disabled.
 		volume := readVolume(entry, i)
+		volume.renumbered = i != len(c.storage)
 		if holder, clash := taken[path.Clean(volume.path)]; clash {
 			entry.errorf("mount_path", "%s is already the path of %s; choose another", volume.path, holder)
 		}
@@ -47,6 +50,22 @@ func (c *Config) readStorage(root, deploy *section) {
 	for _, name := range engineRoles() {
 		c.checkCacheBackends(root.section(sectionOf(name)).section("engine_config"))
 	}
+}
+
+// RenumberedVolume finds the first volume that Motor's own deployer would give another name.
+func (c *Config) RenumberedVolume() (bundle.Origin, bool) {
+	if i := slices.IndexFunc(c.storage, func(s storage) bool { return s.renumbered }); i >= 0 {
+		return c.storage[i].origin, true
+	}
+	return bundle.Origin{}, false
+}
+
+// withoutDisabledStorage returns the config's text as Motor's own deployer numbers it.
+func (c *Config) withoutDisabledStorage() string {
+	document, _ := jsondoc.Parse(c.document.Compact()) // It is a copy of what has been parsed.
+	list := document.Get(DeploySection, "storage")
+	list.Children = slices.DeleteFunc(list.Children, func(entry *jsondoc.Node) bool { return entry.Get("enable").Scalar() == "false" })
+	return document.Indented()
 }
 
 // storageEntries accepts a list of objects, or one bare object.

@@ -25,7 +25,7 @@ func (s *motorSource) Review(situation Situation) ([]finding.Finding, error) {
 	ownClusterGrants(situation)
 
 	findings := s.reviewBaseline(situation, deployed)
-	if deployed != nil {
+	if deployed != nil && finding.Errors(findings) == 0 {
 		findings = append(findings, s.reviewChanges(situation, deployed)...)
 		findings = append(findings, s.reviewScripts(situation.Mode, deployed)...)
 	}
@@ -59,7 +59,10 @@ func updateFlag(mode Mode) string {
 func (s *motorSource) reviewBaseline(situation Situation, deployed *motor.Config) []finding.Finding {
 	_, namespace := s.Release()
 	f := finding.Finding{Check: updateCheck, Severity: finding.Error}
-	switch {
+	switch volume, renumbered := s.cfg.RenumberedVolume(); {
+	case s.recalled.unmanaged && renumbered:
+		f.Origin, f.Fix = volume, "remove the disabled entries from storage before adopting the service"
+		f.Message = "this volume, and any claim made for it, would get another name than it has: Motor's deploy.py does not count the disabled entries before it"
 	case s.recalled.unreadable != nil:
 		f.Message = fmt.Sprintf("the running service cannot be compared with the file, because ConfigMap %s is not usable: %v", motor.ConfigMapName, s.recalled.unreadable)
 		f.Fix = "correct that ConfigMap to keep the running pods; deploy --adopt with no update flag replaces them"
@@ -136,8 +139,8 @@ func (s *motorSource) reviewOperator(situation Situation, deployed *motor.Config
 		remove := fmt.Sprintf("kubectl delete -n %s %s", namespace, kubectlNames(ignored.Stale))
 		f := finding.Finding{
 			Check: OperatorCheck, Severity: finding.Error, Origin: ignored.Origin,
-			Message: fmt.Sprintf("changing %s would have no effect: infer-operator never updates a workload or Service that exists", ignored.What),
-			Fix:     fmt.Sprintf("deploy with --skip-check %s, then have the operator make them anew: %s", OperatorCheck, remove),
+			Message: fmt.Sprintf("changing %s has no effect: infer-operator never updates a workload or Service that exists", ignored.What),
+			Fix:     fmt.Sprintf("once it is deployed with --skip-check %s, have the operator make them anew: %s", OperatorCheck, remove),
 		}
 		if ignored.Earlier {
 			f.Severity = finding.Warning

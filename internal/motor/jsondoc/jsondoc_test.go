@@ -20,6 +20,8 @@ func TestNearMissesNameTheLineAndTheCause(t *testing.T) {
 		"{\n\"a\": True}":           "line 2: JSON spells these",
 		"{\n// note\n}":             "line 2: JSON has no comments",
 		"{\"a\": 1,\n\"a\": 2}":     `line 2: duplicate key "a", first set on line 1`,
+		"```json\n{}\n```":          "line 1: a Markdown code fence",
+		"{\n\"a\": NaN}":            "line 2: JSON has no NaN",
 		"{}\n{}":                    "line 2: a second document",
 		"{\n\"a\": 1":               "line 2: the JSON ends early",
 		strings.Repeat("[", 99) + strings.Repeat("]", 99): "line 1: values are nested more than 64 deep",
