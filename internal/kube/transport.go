@@ -49,6 +49,13 @@ func WithoutRetry(ctx context.Context) context.Context {
 	return context.WithValue(ctx, withoutRetryKey{}, true)
 }
 
+type streamedKey struct{}
+
+// Streamed marks requests whose caller reads the answer as it arrives, and itself starts again if it breaks.
+func Streamed(ctx context.Context) context.Context {
+	return context.WithValue(ctx, streamedKey{}, true)
+}
+
 // contact is what a client has learned from the server's answers.
 type contact struct {
 	answered    atomic.Bool
@@ -126,7 +133,7 @@ func (t *retryTransport) attempt(request *http.Request) (*http.Response, error) 
 // readAhead takes in the body while the request can still be repeated: a connection may also break midway through
 // an answer. Watches and logs have no end to wait for, and the rest of a large list is left to be streamed.
 func readAhead(request *http.Request, response *http.Response) error {
-	if request.URL.Query().Has("watch") || strings.HasSuffix(request.URL.Path, "/log") {
+	if request.URL.Query().Has("watch") || strings.HasSuffix(request.URL.Path, "/log") || request.Context().Value(streamedKey{}) != nil {
 		return nil
 	}
 	body := response.Body

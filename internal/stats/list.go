@@ -120,7 +120,7 @@ func (c collection[O, T]) readPages(ctx context.Context, client *kube.Client, mo
 }
 
 func readPage(ctx context.Context, request *rest.Request, handler listHandler) error {
-	body, err := request.Stream(ctx)
+	body, err := request.Stream(kube.Streamed(ctx))
 	if isExpired(err) {
 		return interruptedError{err}
 	}
