@@ -10,7 +10,7 @@ LINT_VERSION := 2.12.2
 LINT_PREFIX := $(CURDIR)/.cache/golangci-lint-$(LINT_VERSION)
 CONDA := $(shell command -v micromamba || command -v mamba || command -v conda || true)
 
-.PHONY: help build install test test-workloads lint vet generate demo demo-stop control-plane bin/sandbox
+.PHONY: help build install test test-workloads bench lint vet generate demo demo-stop control-plane bin/sandbox
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' Makefile
@@ -33,6 +33,14 @@ test: control-plane ## Run all tests, against a real control plane
 
 test-workloads: control-plane ## Run the rendered pods on a real kubelet (Linux, root)
 	go test -tags workloads -count=1 -timeout 90m -v -run '$(RUN)' ./test/workloads
+
+bench: build control-plane ## Time the plugin beside its peers; BENCH=--help lists the flags
+	@test -x "$(HELM_PREFIX)/bin/helm" || $(if $(CONDA),$(HELM_FROM_CONDA) ||) true
+	go build -o bin/ ./test/bench
+	PATH="$(HELM_PREFIX)/bin:$$PATH" bin/bench $(BENCH)
+
+HELM_PREFIX := $(CURDIR)/.cache/helm-4
+HELM_FROM_CONDA = "$(CONDA)" create --yes --quiet --prefix "$(HELM_PREFIX)" --override-channels --channel conda-forge kubernetes-helm=4
 
 # A cache that other checkouts share can answer with findings about their files.
 lint: ## Run golangci-lint
