@@ -95,7 +95,7 @@ func (h *handover) writeAll(ctx context.Context, changes []*Change) error {
 // letGo makes a Service ClusterIP, the only way to free its ports that keeps its address.
 func (h *handover) letGo(ctx context.Context, change *Change) error {
 	change.contested = true
-	if _, err := h.client.Patch(ctx, h.Bundle.Namespace, change.Ref(), types.MergePatchType, []byte(`{"spec":{"type":"ClusterIP"}}`)); err != nil {
+	if _, err := h.client.Patch(ctx, h.Bundle.Namespace, change.Ref(), types.MergePatchType, []byte(`{"spec":{"type":"ClusterIP"}}`), kube.ApplyOptions{}); err != nil {
 		return fmt.Errorf("freeing the node ports of %s: %w", change.Ref(), err)
 	}
 	return nil

@@ -35,15 +35,7 @@ func (p *Plan) rehearse(ctx context.Context, client *kube.Client, change *Change
 		change.Rejection = apierrors.NewBadRequest(fmt.Sprintf("%s is being deleted; wait until it is gone (its finalizers: %v)", change.Ref(), change.Live.GetFinalizers()))
 		return nil
 	}
-	options := kube.ApplyOptions{DryRun: true, Force: change.Foreign}
-	result, err := client.Apply(ctx, p.Bundle.Namespace, manifest, options)
-	if conflicts := conflictsOf(err); len(conflicts) > 0 {
-		change.contested, options.Force = true, true
-		change.Conflicts = slices.DeleteFunc(conflicts, func(c Conflict) bool {
-			return c.Manager == kube.FieldManager || change.Expands() || p.endsAutoscaling(change, c) || change.Autoscaled && c.Field == ".spec.replicas"
-		})
-		result, err = client.Apply(ctx, p.Bundle.Namespace, manifest, options)
-	}
+	result, err := p.dryRun(ctx, client, change, manifest)
 	switch {
 	case isRefusal(err):
 		change.Rejection = err
@@ -67,8 +59,27 @@ func (p *Plan) rehearse(ctx context.Context, client *kube.Client, change *Change
 	return nil
 }
 
+// dryRun notes the write's conflicts, and returns its result once they are overridden.
+func (p *Plan) dryRun(ctx context.Context, client *kube.Client, change *Change, manifest *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	if change.Foreign {
+		return rehearseAdoption(ctx, client, manifest, change.Live)
+	}
+	result, err := client.Apply(ctx, p.Bundle.Namespace, manifest, kube.ApplyOptions{DryRun: true})
+	conflicts := conflictsOf(err)
+	if len(conflicts) == 0 {
+		return result, err
+	}
+	change.contested = true
+	change.Conflicts = slices.DeleteFunc(conflicts, func(c Conflict) bool {
+		return c.Manager == kube.FieldManager || change.Expands() || p.endsAutoscaling(change, c) || change.Autoscaled && c.Field == ".spec.replicas"
+	})
+	return client.Apply(ctx, p.Bundle.Namespace, manifest, kube.ApplyOptions{DryRun: true, Force: true})
+}
+
+// hasPods reports whether the live object runs pods that follow its template. An InferServiceSet's do not.
 func hasPods(change *Change) bool {
-	return change.Ref().IsWorkload() && Replicas(change.Live) > 0
+	kind := change.Ref().Kind
+	return (kind == "Deployment" || kind == "StatefulSet") && Replicas(change.Live) > 0
 }
 
 // isRefusal tells the server's verdict on an object from its failure to give one.

@@ -21,7 +21,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
 
-// ApplyOptions vary a server-side apply.
+// ApplyOptions vary an apply or a patch.
 type ApplyOptions struct {
 	DryRun bool
 	// Force takes fields from their other managers.
@@ -67,15 +67,11 @@ func (c *Client) Apply(ctx context.Context, namespace string, manifest *unstruct
 	if err != nil {
 		return nil, err
 	}
-	return c.patch(ctx, namespace, bundle.RefOf(manifest), types.ApplyYAMLPatchType, body, options)
+	return c.Patch(ctx, namespace, bundle.RefOf(manifest), types.ApplyYAMLPatchType, body, options)
 }
 
-// Patch changes an object without taking part in server-side apply.
-func (c *Client) Patch(ctx context.Context, namespace string, ref bundle.Ref, patchType types.PatchType, body []byte) (*unstructured.Unstructured, error) {
-	return c.patch(ctx, namespace, ref, patchType, body, ApplyOptions{})
-}
-
-func (c *Client) patch(ctx context.Context, namespace string, ref bundle.Ref, patchType types.PatchType, body []byte, options ApplyOptions) (*unstructured.Unstructured, error) {
+// Patch sends a patch of any type, under our field manager's name.
+func (c *Client) Patch(ctx context.Context, namespace string, ref bundle.Ref, patchType types.PatchType, body []byte, options ApplyOptions) (*unstructured.Unstructured, error) {
 	request, _, err := c.request(http.MethodPatch, namespace, ref.Kind)
 	if err != nil {
 		return nil, err
