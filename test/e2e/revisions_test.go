@@ -1,0 +1,128 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/deploy"
+	"github.com/mlplat/kubectl-mlplat/test/harness"
+)
+
+func expectImage(f *harness.Fixture, deployment, want string) {
+	f.T.Helper()
+	if got := f.Deployment(deployment).Spec.Template.Spec.Containers[0].Image; got != want {
+		f.T.Fatalf("Deployment %s runs %s, want %s", deployment, got, want)
+	}
+}
+
+func expectClaims(f *harness.Fixture, want ...string) {
+	f.T.Helper()
+	claims, err := f.Client.CoreV1().PersistentVolumeClaims(f.Namespace).List(f.T.Context(), metav1.ListOptions{})
+	f.Check(err)
+	var got []string
+	for _, claim := range claims.Items {
+		if claim.DeletionTimestamp == nil {
+			got = append(got, claim.Name)
+		}
+	}
+	if !slices.Equal(got, want) {
+		f.T.Fatalf("the claims are %v, want %v", got, want)
+	}
+}
+
+func TestRollbackNeedsNoFileAndPassesTheChecks(t *testing.T) {
+	f := setup(t)
+	port := f.Port()
+	f.Stack(`apps: {web: {image: registry.example/web:1, nodePort: %d}}`, port)
+	f.MustRun("deploy")
+	f.Run("rollback").Exits(2).Says("no revision before 1")
+	f.Stack(`apps: {web: {image: registry.example/web:2}, extra: {image: registry.example/web:2}}`)
+	f.MustRun("deploy")
+	elsewhere := f.In(t.TempDir())
+
+	elsewhere.Run("rollback").Exits(2).Says("which release?")
+	elsewhere.Run("rollback", "shop", "--to", "7").Exits(2).Says("no revision 7")
+	holder := f.Hold(port)
+	elsewhere.Run("rollback", "shop").Exits(3).Says(holder).WroteNothing()
+	elsewhere.MustRun("rollback", "shop", "--on-conflict=auto").Says("deployment/extra deleted")
+	expectImage(f, "web", "registry.example/web:1")
+	elsewhere.MustRun("history", "shop").Says("rollback to 1")
+}
+
+func TestRollbackOnFailureReturnsToTheLastGoodRevision(t *testing.T) {
+	f := setup(t)
+	f.Stack(`apps: {web: {image: registry.example/crash:1}}`)
+	f.Run("deploy", "--rollback-on-failure").Exits(4).Says("Not rolled back")
+	f.MustRun("deploy", "--set", "apps.web.image=registry.example/web:2")
+	f.Run("deploy", "--set", "apps.web.image=registry.example/crash:3").Exits(4)
+
+	var result deploy.Result
+	f.Run("deploy", "--rollback-on-failure", "-o", "json").Exits(4).Says("Rolled back to revision 2").JSON(&result)
+	if result.RolledBackTo != 2 || result.Revision != 5 || result.Components[0].Phase != "Ready" {
+		t.Errorf("got %+v", result)
+	}
+	expectImage(f, "web", "registry.example/web:2")
+}
+
+func TestTenRevisionsAreKeptAndTheLastGoodOne(t *testing.T) {
+	f := setup(t)
+	f.Stack(`apps: {web: {image: registry.example/web:1, replicas: 0}}`)
+	f.MustRun("deploy")
+	for i := 2; i <= 13; i++ {
+		f.MustRun("deploy", "--wait=false", "--set", fmt.Sprintf("apps.web.image=registry.example/web:%d", i))
+	}
+
+	var history struct{ Items []struct{ Revision int } }
+	f.MustRun("history", "-o", "json").JSON(&history)
+	if got := fmt.Sprint(history.Items); got != "[{1} {4} {5} {6} {7} {8} {9} {10} {11} {12} {13}]" {
+		t.Errorf("kept %s", got)
+	}
+}
+
+func TestANewerFormatIsRefused(t *testing.T) {
+	f := setup(t)
+	f.Stack(`apps: {web: {image: registry.example/web:1}}`)
+	f.MustRun("deploy", "--wait=false")
+	f.Kubectl("patch", "secret", "mlplat.shop.v1", "-p", `{"stringData":{"format":"2"}}`).Exits(0)
+
+	for _, command := range [][]string{{"deploy"}, {"delete", "--yes"}, {"rollback"}} {
+		f.Run(command...).Exits(1).Says("format 2", "upgrade").WroteNothing()
+	}
+}
+
+func TestDataOutlivesItsComponentAndItsRelease(t *testing.T) {
+	f := setup(t)
+	f.Claim("ml-models")
+	f.Stack(`
+		models: {iris: {image: registry.example/iris:1, version: v1}}
+		kafka: {events: {brokers: 1, quorum: 1}}`)
+	f.MustRun("deploy")
+	all := []string{"data-events-broker-0", "data-events-controller-0", "ml-models"}
+
+	f.Stack(`models: {iris: {image: registry.example/iris:1, version: v1}}`)
+	f.Run("deploy").Exits(3).Says("This removes events", "--yes").WroteNothing()
+	terminal := f.Terminal("deploy")
+	terminal.Expect("This removes events")
+	terminal.Answer("y" + harness.Enter)
+	terminal.Wait().Exits(0).Says("statefulset/events-broker")
+	expectClaims(f, all...)
+
+	f.Run("delete").Exits(3).Says("--yes").WroteNothing()
+	terminal = f.Terminal("delete", "--delete-data")
+	terminal.Expect("data-events-broker-0")
+	terminal.Answer(harness.Enter)
+	terminal.Wait().Exits(3).WroteNothing()
+	f.MustRun("delete", "--yes").Says("are kept", all[0], all[1]).Omits("ml-models")
+	expectDeployed(f)
+	expectClaims(f, all...)
+	f.Run("delete", "--yes").Exits(1).Says("there is no release shop")
+
+	f.MustRun("delete", "--yes", "--delete-data").Says("persistentvolumeclaim/data-events-broker-0 deleted")
+	expectClaims(f, "ml-models")
+	if left := f.Kubectl("get", "secrets,leases", "-o", "name").Exits(0).Stdout; left != "" {
+		t.Errorf("delete left behind:\n%s", left)
+	}
+}
