@@ -15,11 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 )
 
-const (
-	defaultVersion = "1.34"
-	// newestOnConda is the last minor release known to be on conda-forge. Later ones are built from source.
-	newestOnConda = 34
-)
+const defaultVersion = "1.34"
 
 // Version returns the Kubernetes version that KUBERNETES_VERSION asks for, or the default.
 func Version() string {
@@ -51,21 +47,28 @@ func Binaries(ctx context.Context, release string, progress io.Writer) (string, 
 	if _, err := os.Stat(marker); err == nil {
 		return bin, nil
 	}
-	if err := os.RemoveAll(prefix); err != nil {
-		return "", err
-	}
-	if conda := findConda(); conda != "" && version.MustParseGeneric(release).Minor() <= newestOnConda {
-		fmt.Fprintf(progress, "Installing Kubernetes %s from conda-forge into %s (once).\n", release, prefix)
-		_, err = output(ctx, "", conda, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels",
-			"--channel", "conda-forge", "kubernetes-server="+release, "kubernetes-client="+release, "etcd")
-	} else {
-		fmt.Fprintf(progress, "Building Kubernetes %s from Go modules into %s. This takes about ten minutes, once.\n", release, prefix)
-		err = buildFromModules(ctx, release, prefix)
-	}
-	if err != nil {
+	if err := install(ctx, release, prefix, progress); err != nil {
 		return "", fmt.Errorf("getting Kubernetes %s: %w", release, err)
 	}
 	return bin, os.WriteFile(marker, nil, 0o644)
+}
+
+// install prefers conda-forge, which lacks the newest releases and some platforms.
+func install(ctx context.Context, release, prefix string, progress io.Writer) error {
+	if err := os.RemoveAll(prefix); err != nil {
+		return err
+	}
+	if conda := findConda(); conda != "" {
+		fmt.Fprintf(progress, "Installing Kubernetes %s from conda-forge into %s (once).\n", release, prefix)
+		_, err := output(ctx, "", conda, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels",
+			"--channel", "conda-forge", "kubernetes-server="+release, "kubernetes-client="+release, "etcd")
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		fmt.Fprintln(progress, "That did not work:", err)
+	}
+	fmt.Fprintf(progress, "Building Kubernetes %s from Go modules into %s. This takes about ten minutes, once.\n", release, prefix)
+	return buildFromModules(ctx, release, prefix)
 }
 
 func findConda() string {
