@@ -29,6 +29,7 @@ demo-stop: bin/sandbox ## Stop that cluster
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
 test: control-plane ## Run all tests, against a real control plane
+	@command -v python3 >/dev/null || echo "python3 is missing, so the tests of the supervisor in multi-pod LLM instances will be skipped."
 	go test -count=1 -parallel 8 -timeout 45m -run '$(RUN)' ./...
 
 test-workloads: control-plane ## Run the rendered pods on a real kubelet (Linux, root)
