@@ -63,7 +63,7 @@ func (r *run) check(ctx context.Context, p *planned) error {
 	input := preflight.Input{
 		Plan: p.Plan, Skip: r.Skip, Thorough: r.DryRun, Collisions: p.collisions,
 		Adopt: r.Adopt, ForceConflicts: r.ForceConflicts, CreateNamespace: r.CreateNamespace, RemoveBrokers: r.RemoveBrokers,
-		DropsRecords: r.Delete != nil,
+		DropsRecords: r.Delete != nil, Waits: r.Wait,
 	}
 	if r.Delete == nil {
 		var err error

@@ -59,8 +59,14 @@ func checks() []check {
 	return []check{
 		{name: "nodeport", run: checkNodePorts},
 		{name: "namespace", run: checkNamespace},
+		{name: "rbac", run: checkRBAC},
 		{name: "ownership", run: checkOwnership},
 		{name: "kafka", run: checkKafka, mandatory: true},
+		{name: "admission", run: checkAdmission},
+		{name: "quota", run: checkQuota},
+		{name: "references", run: checkReferences},
+		{name: "capacity", run: checkCapacity},
+		{name: "scheduler", run: checkScheduler},
 	}
 }
 
@@ -101,8 +107,28 @@ func Run(ctx context.Context, client *kube.Client, in Input) (Result, error) {
 	}
 
 	result := Result{NamespaceMissing: inspected.namespaceState == namespaceMissing}
+	dropSurges(in.Plan, reports)
 	for _, r := range reports {
 		result.Findings = append(result.Findings, r.findings()...)
 	}
 	return result, nil
+}
+
+// dropSurges warns of each gap once, under the first check that found a reason for it.
+func dropSurges(plan *apply.Plan, reports []*report) {
+	dropped := map[*workload]bool{}
+	for _, r := range reports {
+		for _, c := range r.cramped {
+			if dropped[c.workload] {
+				continue
+			}
+			dropped[c.workload] = true
+			plan.DropSurge(c.change.Ref())
+			gap := "it runs one pod short meanwhile"
+			if c.replicas == 1 {
+				gap = "it is down until the new pod is ready"
+			}
+			r.add(finding.Warning, c.subject(), fmt.Sprintf("%s, so the rollout stops an old pod first (maxSurge 0) and %s", c.cause, gap), "to avoid the gap, "+c.remedy)
+		}
+	}
 }

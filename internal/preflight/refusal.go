@@ -2,12 +2,14 @@ package preflight
 
 import (
 	"errors"
+	"net/http"
 	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
 )
 
@@ -66,4 +68,11 @@ func refusalOf(err error) refusal {
 func reasonOf(err error) string {
 	message := strings.Join(strings.Fields(err.Error()), " ")
 	return regexp.MustCompile(`^\S+ "[^"]*" is (forbidden|invalid): `).ReplaceAllString(message, "")
+}
+
+// isVerdict tells an answer about the object from a failure of the server itself.
+func isVerdict(err error) bool {
+	var status apierrors.APIStatus
+	return errors.As(err, &status) && !apierrors.IsTooManyRequests(err) &&
+		(status.Status().Code < http.StatusInternalServerError || kube.IsLastingFault(status.Status().Message))
 }

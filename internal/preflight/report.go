@@ -18,6 +18,13 @@ type report struct {
 	check   string
 	lowered bool
 	entries []*entry
+	// cramped are the rollouts that must do without their surge.
+	cramped []cramped
+}
+
+type cramped struct {
+	*workload
+	cause, remedy string
 }
 
 type entry struct {
@@ -50,6 +57,15 @@ func (r *report) add(severity finding.Severity, about subject, cause, fix string
 	if about.name != "" && !slices.Contains(e.subjects, about.name) {
 		e.subjects = slices.Insert(e.subjects, position, about.name)
 	}
+}
+
+func (r *report) refuses() bool {
+	return !r.lowered && slices.ContainsFunc(r.entries, func(e *entry) bool { return e.Severity == finding.Error })
+}
+
+// dropSurge asks for a rollout that stops an old pod first. Run changes the plan once no check is reading it.
+func (r *report) dropSurge(w *workload, cause, remedy string) {
+	r.cramped = append(r.cramped, cramped{workload: w, cause: cause, remedy: remedy})
 }
 
 func (r *report) findings() []finding.Finding {

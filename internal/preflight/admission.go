@@ -1,0 +1,166 @@
+package preflight
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/redact"
+)
+
+func checkAdmission(ctx context.Context, in *inspection, r *report) error {
+	explained, err := checkFeatures(in, r)
+	if err := r.tolerate(err); err != nil {
+		return err
+	}
+	var changes []*apply.Change
+	for _, change := range in.Plan.With(apply.Created, apply.Updated) {
+		// What the server makes of someone else's object says nothing, unless we are to take it over.
+		if change.Foreign && !in.Adopt || change.Rejection != nil && explainedByKafka(in, change) {
+			explained[change] = true
+		}
+		if !explained[change] {
+			changes = append(changes, change)
+		}
+	}
+	switch in.namespaceState {
+	case namespaceTerminating:
+		return nil
+	case namespaceMissing:
+		return validateElsewhere(ctx, in, r, changes)
+	}
+	for _, change := range changes {
+		if refusalOf(change.Rejection) == refusedByAdmission {
+			explained[change] = true
+			reportRejection(r, change, change.Rejection)
+		}
+	}
+	if err := r.tolerate(admitPods(in, r, explained)); err != nil {
+		return err
+	}
+	return admitRecord(ctx, in, r)
+}
+
+func reportRejection(r *report, change *apply.Change, rejection error) {
+	reason := reasonOf(rejection)
+	says := func(text string) bool { return strings.Contains(reason, text) }
+	fix := "correct the field that the message names"
+	switch {
+	case change.Live != nil && change.Live.GetDeletionTimestamp() != nil:
+		reason, fix = fmt.Sprintf("still being deleted (its finalizers: %v)", change.Live.GetFinalizers()), "run again when it is gone"
+	case says("immutable") || says("updates to statefulset spec") || says("may not change once set") || says("cannot change roleRef"):
+		fix = "undo that change; or delete the object with kubectl, which interrupts it, and deploy again"
+	case says("field not declared in schema"):
+		fix = "this cluster's version of Kubernetes does not have that field: remove it, or upgrade the cluster"
+	case says("failed calling webhook"):
+		fix = "ask an administrator to repair that webhook"
+	case !isValidation(rejection):
+		fix = "meet that policy, or ask an administrator for an exception"
+	}
+	r.add(finding.Error, subjectOf(change), "the server would refuse this: "+reason, fix)
+}
+
+// isValidation tells the API's own rules, which hold in every namespace, from a cluster's policies.
+func isValidation(err error) bool {
+	return (apierrors.IsInvalid(err) || strings.Contains(err.Error(), "typed patch object")) &&
+		!strings.Contains(err.Error(), "ValidatingAdmissionPolicy") && !strings.Contains(err.Error(), "admission webhook")
+}
+
+// validateElsewhere dry-runs the objects in the default namespace, since the server takes none in a missing one.
+func validateElsewhere(ctx context.Context, in *inspection, r *report, changes []*apply.Change) error {
+	rejections, err := concurrently(changes, func(change *apply.Change) (error, error) {
+		kind, _ := kube.KindOf(change.Ref().Kind)
+		if kind.ClusterScoped {
+			return change.Rejection, nil
+		}
+		manifest := change.Manifest.DeepCopy()
+		manifest.SetNamespace(metav1.NamespaceDefault)
+		options := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+		_, err := in.client.Dynamic.Resource(kind.Resource).Namespace(metav1.NamespaceDefault).Create(ctx, manifest, options)
+		if err != nil && !isValidation(err) {
+			return nil, unlessAnswer(err)
+		}
+		return err, nil
+	})
+	if err != nil {
+		return err
+	}
+	for i, rejection := range rejections {
+		if refusalOf(rejection) == refusedByAdmission {
+			reportRejection(r, changes[i], rejection)
+		}
+	}
+	if in.CreateNamespace {
+		r.add(finding.Unknown, subject{}, fmt.Sprintf("the policies that will apply in namespace %s cannot be tried before it exists", in.namespace),
+			"to have them checked, create the namespace first")
+	}
+	return nil
+}
+
+func admitPods(in *inspection, r *report, explained map[*apply.Change]bool) error {
+	trials, err := in.trials()
+	if err != nil {
+		return err
+	}
+	var untried error
+	for _, w := range planned(in.workloads) {
+		switch t := trials[w]; {
+		case explained[w.change]:
+		case t.untried != nil && w.starts():
+			untried = t.untried
+		case refusalOf(t.refusal) == refusedByAdmission:
+			r.add(w.severity(), w.subject(), "the server would refuse the pods: "+reasonOf(t.refusal), podFix(t.refusal))
+		}
+	}
+	return untried
+}
+
+func podFix(refusal error) string {
+	says := func(text string) bool { return strings.Contains(refusal.Error(), text) }
+	switch {
+	case says("violates PodSecurity"):
+		return "set those fields with podTemplate, or ask an administrator for a namespace with another Pod Security level"
+	case says(" usage per ") || says("limit to request ratio"):
+		return "set resources within the namespace's LimitRange ('kubectl describe limitrange' shows it)"
+	case says("must be less than or equal to") && says(" limit"):
+		return "set a limit in resources that covers the request: the default from the namespace's LimitRange is too low"
+	case isValidation(refusal):
+		return "correct the field that the message names"
+	default:
+		return "meet that policy; if it refuses pods from users but not from controllers, add --skip-check admission"
+	}
+}
+
+// admitRecord dry-runs the revision, which is the run's first write.
+func admitRecord(ctx context.Context, in *inspection, r *report) error {
+	if in.Record == nil {
+		return nil
+	}
+	options := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: kube.FieldManager}
+	_, err := in.client.Typed.CoreV1().Secrets(in.namespace).Create(ctx, in.Record, options)
+	reason := refusalOf(err)
+	if reason != refusedByAdmission && reason != refusedTerminatingNamespace || apierrors.IsAlreadyExists(err) || !isVerdict(err) {
+		return unlessAnswer(err)
+	}
+	r.add(finding.Error, subject{name: "Secret/" + in.Record.Name},
+		"the server would refuse the release's record: "+reasonOf(withoutValues(err, in.Record)),
+		fmt.Sprintf("ask an administrator to allow Secrets of type %s in this namespace", in.Record.Type))
+	return nil
+}
+
+// withoutValues is for webhooks that quote the Secret, which holds the whole configuration.
+func withoutValues(err error, secret *corev1.Secret) error {
+	var values [][]byte
+	for _, value := range secret.Data {
+		values = append(values, value)
+	}
+	return errors.New(redact.Values(values...)(err.Error()))
+}

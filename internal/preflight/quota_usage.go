@@ -1,0 +1,152 @@
+package preflight
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/stats"
+)
+
+// This file counts objects as the API server's quota evaluators do.
+
+const countPods corev1.ResourceName = "count/pods"
+
+func podUsage(pod *corev1.Pod) usage {
+	footprint := stats.FootprintOf(pod)
+	u := usage{corev1.ResourcePods: 1, countPods: 1}
+	for name, amount := range footprint.Requests {
+		u[corev1.DefaultResourceRequestsPrefix+name] = float64(amount)
+		if !stats.IsAccelerator(name) {
+			u[name] = float64(amount)
+		}
+	}
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage} {
+		u["limits."+name] = float64(footprint.Limits[name])
+	}
+	return u
+}
+
+// countUsage is one object of a resource. A few also have a short name, which is harmless for the rest.
+func countUsage(resource schema.GroupResource) usage {
+	return usage{corev1.ResourceName("count/" + resource.String()): 1, corev1.ResourceName(resource.String()): 1}
+}
+
+func claimUsage(spec corev1.PersistentVolumeClaimSpec, defaultClass string) usage {
+	u := countUsage(corev1.Resource("persistentvolumeclaims"))
+	u[corev1.ResourceRequestsStorage] = amountOf(corev1.ResourceStorage, *spec.Resources.Requests.Storage())
+	if class := ptr.Deref(spec.StorageClassName, defaultClass); class != "" {
+		prefix := corev1.ResourceName(class + storageClassSuffix)
+		u[prefix+corev1.ResourcePersistentVolumeClaims] = 1
+		u[prefix+corev1.ResourceRequestsStorage] = u[corev1.ResourceRequestsStorage]
+	}
+	return u
+}
+
+const storageClassSuffix = ".storageclass.storage.k8s.io/"
+
+// objectUsage leaves out the object's pods. A nil object uses nothing.
+func objectUsage(object *unstructured.Unstructured, defaultClass string) (usage, error) {
+	if object == nil {
+		return usage{}, nil
+	}
+	kind, _ := kube.KindOf(object.GetKind())
+	u := countUsage(kind.Resource.GroupResource())
+	switch kind.Name {
+	case claimKind:
+		claim, err := bundle.As[corev1.PersistentVolumeClaim](object)
+		if err != nil {
+			return nil, err
+		}
+		return claimUsage(claim.Spec, defaultClass), nil
+	case "Service":
+		service, err := bundle.As[corev1.Service](object)
+		if err != nil {
+			return nil, err
+		}
+		balanced := service.Spec.Type == corev1.ServiceTypeLoadBalancer
+		if balanced {
+			u[corev1.ResourceServicesLoadBalancers] = 1
+		}
+		if service.Spec.Type == corev1.ServiceTypeNodePort || balanced && ptr.Deref(service.Spec.AllocateLoadBalancerNodePorts, true) {
+			u[corev1.ResourceServicesNodePorts] = float64(len(service.Spec.Ports))
+		}
+	case "Deployment":
+		u["count/replicasets.apps"] = 1
+	}
+	return u, nil
+}
+
+// scopesOf returns all of a quota's scopes. One that has any counts only pods.
+func scopesOf(quota *corev1.ResourceQuota) []corev1.ScopedResourceSelectorRequirement {
+	scopes := slices.Clone(ptr.Deref(quota.Spec.ScopeSelector, corev1.ScopeSelector{}).MatchExpressions)
+	for _, scope := range quota.Spec.Scopes {
+		scopes = append(scopes, corev1.ScopedResourceSelectorRequirement{ScopeName: scope, Operator: corev1.ScopeSelectorOpExists})
+	}
+	return scopes
+}
+
+func covers(quota *corev1.ResourceQuota, pod *corev1.Pod) bool {
+	return !slices.ContainsFunc(scopesOf(quota), func(scope corev1.ScopedResourceSelectorRequirement) bool { return !inScope(scope, pod) })
+}
+
+func inScope(scope corev1.ScopedResourceSelectorRequirement, pod *corev1.Pod) bool {
+	switch scope.ScopeName {
+	case corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating:
+		return (pod.Spec.ActiveDeadlineSeconds != nil) == (scope.ScopeName == corev1.ResourceQuotaScopeTerminating)
+	case corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort:
+		u := podUsage(pod)
+		bestEffort := u[corev1.ResourceCPU]+u[corev1.ResourceMemory]+u[corev1.ResourceLimitsCPU]+u[corev1.ResourceLimitsMemory] == 0
+		return bestEffort == (scope.ScopeName == corev1.ResourceQuotaScopeBestEffort)
+	case corev1.ResourceQuotaScopePriorityClass:
+		class := pod.Spec.PriorityClassName
+		if scope.Operator == corev1.ScopeSelectorOpExists || scope.Operator == corev1.ScopeSelectorOpDoesNotExist {
+			return (class != "") == (scope.Operator == corev1.ScopeSelectorOpExists)
+		}
+		return slices.Contains(scope.Values, class) == (scope.Operator == corev1.ScopeSelectorOpIn)
+	default:
+		return false
+	}
+}
+
+// unspecified lists the requests and limits that a quota demands of every container and that one lacks.
+func unspecified(quota *corev1.ResourceQuota, pod *corev1.Pod) []string {
+	if pod.Spec.Resources != nil {
+		return nil
+	}
+	var lacking []string
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		for container := range containersOf(&pod.Spec) {
+			if has(quota.Spec.Hard, name, "requests."+name) && !has(container.Resources.Requests, name) {
+				lacking = append(lacking, "requests."+string(name))
+			}
+			if has(quota.Spec.Hard, "limits."+name) && !has(container.Resources.Limits, name) {
+				lacking = append(lacking, "limits."+string(name))
+			}
+		}
+	}
+	slices.Sort(lacking)
+	return slices.Compact(lacking)
+}
+
+func has(list corev1.ResourceList, names ...corev1.ResourceName) bool {
+	return slices.ContainsFunc(names, func(name corev1.ResourceName) bool {
+		_, set := list[name]
+		return set
+	})
+}
+
+func limitsAClass(quota corev1.ResourceQuota) bool {
+	for name := range quota.Spec.Hard {
+		if strings.Contains(string(name), storageClassSuffix) {
+			return true
+		}
+	}
+	return false
+}
