@@ -53,6 +53,9 @@ func (all steps) gates(s *step) []bundle.Gate {
 	var gates []bundle.Gate
 	for _, gate := range s.After {
 		switch {
+		case !gate.OnRestart && s.restarts() && all[gate.Step].restarts():
+			// Old pods would meet MinReady, and a bad template would then break both steps at once.
+			gates = append(gates, bundle.Gate{Step: gate.Step})
 		case !gate.OnRestart:
 			gates = append(gates, gate)
 		case s.restarts():

@@ -52,6 +52,7 @@ type Step struct {
 type Gate struct {
 	Step string `json:"step"`
 	// MinReady, when set, opens the gate at that many ready pods instead of at a finished rollout.
+	// It does not apply when both steps restart pods.
 	MinReady int32 `json:"minReady,omitempty"`
 	// OnRestart gates hold only when the waiting step restarts running pods.
 	// They make instances update one at a time while a first install starts them together.

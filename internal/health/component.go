@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
@@ -125,7 +126,7 @@ func (v *view) assess(ref bundle.Ref) (phase Phase, message string, isCause bool
 		return Deleting, fmt.Sprintf("%s is being deleted", ref), true
 	}
 	phase = Deploying
-	if !v.written[ref] && v.hadSettled(r) {
+	if !v.written[ref] && v.hadSettled(r) && !v.isScalingOut(r) {
 		phase = Degraded
 	}
 	causes := v.causes(r)
@@ -164,4 +165,24 @@ func (v *view) hadSettled(r *rollout) bool {
 		}
 	}
 	return !firstReady.IsZero() && lastCreated.After(firstReady)
+}
+
+// isScalingOut reports whether the only unready pods are those that the last change of the spec added.
+func (v *view) isScalingOut(r *rollout) bool {
+	// reaction is ample for a controller to make the pods. Later ones replace pods that were lost.
+	const reaction = 5 * time.Second
+	changed := r.lastSpecChange()
+	current, _ := v.podsOf(r)
+	added := false
+	for _, pod := range current {
+		if ready, _ := readiness(pod); ready {
+			continue
+		}
+		restarted := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.RestartCount > 0 })
+		if delay := pod.CreationTimestamp.Sub(changed); delay < 0 || delay > reaction || restarted || wasReady(pod) {
+			return false
+		}
+		added = true
+	}
+	return added && r.Generation > 1
 }

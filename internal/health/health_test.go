@@ -125,6 +125,7 @@ func TestDiagnose(t *testing.T) {
 		{name: "Secret in a volume", container: creating, event: "FailedMount", message: `secret "a" not found`, want: "FailedMount", hopeless: true},
 		{name: "slow volume", container: creating, event: "FailedMount", message: "timed out waiting for the condition", want: "FailedMount"},
 		{name: "HTTP probe", container: creating, event: "Unhealthy", message: "Readiness probe failed: HTTP probe failed with statuscode: 503", want: "503"},
+		{name: "startup probe", container: creating, event: "Unhealthy", message: "Startup probe failed: dial tcp 10.0.0.1:80", want: "starting: waiting for its startup probe: dial tcp"},
 		{name: "command probe", container: creating, event: "Unhealthy", message: "Readiness probe failed: hunter2", want: "Readiness probe failed"},
 	}
 	for _, tt := range tests {
@@ -183,6 +184,23 @@ func TestStatefulSetPods(t *testing.T) {
 	addBroken("web-2", "new")
 	if got := v.fatalCauses(refs, 2); len(got) != 2 {
 		t.Errorf("two broken pods of three leave no majority, but fatal causes = %v", got)
+	}
+}
+
+func TestScalingOutIsNotDegraded(t *testing.T) {
+	changed := time.Unix(1e9, 0)
+	for created, want := range map[time.Duration]Phase{time.Second: Deploying, time.Hour: Degraded} {
+		workload := parse(t, "StatefulSet", "spec: {replicas: 2}\nstatus: {observedGeneration: 2, readyReplicas: 1}")
+		workload.SetManagedFields([]metav1.ManagedFieldsEntry{{Time: &metav1.Time{Time: changed}}})
+		old, young := podWith("web-0", "web", corev1.ContainerStatus{}), podWith("web-1", "web", waiting("ContainerCreating", ""))
+		old.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(changed.Add(-time.Hour))}}
+		young.CreationTimestamp = metav1.NewTime(changed.Add(created))
+		v := viewOf(workload)
+		add(t, v.pods, old)
+		add(t, v.pods, young)
+		if got := v.components()[0].Phase; got != want {
+			t.Errorf("an unready pod made %s after the change: %s, want %s", created, got, want)
+		}
 	}
 }
 

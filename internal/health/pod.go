@@ -61,7 +61,7 @@ func (v *view) diagnosePod(pod *corev1.Pod, events []*corev1.Event) (cause, bool
 		switch {
 		case event.Reason == "FailedScheduling":
 		case event.Reason == "Unhealthy":
-			return cause{reason: event.Reason, detail: withoutProbeOutput(event.Message), vague: true}, true
+			return probeCause(pod, event), true
 		case pod.Status.Phase == corev1.PodPending && !hasStarted(pod):
 			_, missing := missingObject(event.Message)
 			return cause{reason: event.Reason, detail: event.Message, hopeless: missing, grace: settleTime}, true
@@ -80,6 +80,17 @@ func (v *view) claimWarning(pod *corev1.Pod) string {
 		}
 	}
 	return ""
+}
+
+// probeCause does not call a pod unhealthy while it starts, when failing probes are the rule.
+func probeCause(pod *corev1.Pod, event *corev1.Event) cause {
+	c := cause{reason: event.Reason, detail: withoutProbeOutput(event.Message), vague: true}
+	if answer, isStartup := strings.CutPrefix(c.detail, "Startup probe failed"); isStartup {
+		c.reason, c.detail = "starting", "waiting for its startup probe"+answer
+	} else if !wasReady(pod) {
+		c.reason = "not ready yet"
+	}
+	return c
 }
 
 // withoutProbeOutput drops what a probe's command printed, which may hold a Secret's value.

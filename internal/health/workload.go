@@ -67,7 +67,7 @@ func (r *rollout) remaining(object *unstructured.Unstructured) string {
 	case r.DeletionTimestamp != nil:
 		return "being deleted"
 	case !r.observed():
-		return "waiting for its controller"
+		return "waiting for the cluster to act on it"
 	case r.ref.Kind == kindInferServiceSet:
 		return r.remainingByCondition()
 	case r.Status.ReadyReplicas < r.pods:
@@ -92,7 +92,7 @@ func (r *rollout) remainingByCondition() string {
 	ready := meta.FindStatusCondition(r.Status.Conditions, "Ready")
 	switch {
 	case ready == nil || ready.ObservedGeneration != 0 && ready.ObservedGeneration < r.Generation:
-		return "waiting for its controller"
+		return "waiting for its operator"
 	case ready.Status == metav1.ConditionTrue:
 		return ""
 	default:

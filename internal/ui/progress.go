@@ -15,9 +15,10 @@ import (
 
 const (
 	// liveRows keeps the live display within the window, above which it could not be redrawn.
-	liveRows      = 10
-	spinnerFrames = `|/-\`
-	spinnerPeriod = 200 * time.Millisecond
+	liveRows         = 15
+	rowsPerComponent = 3
+	spinnerFrames    = `|/-\`
+	spinnerPeriod    = 200 * time.Millisecond
 )
 
 // Progress shows a rollout on stderr: a live display on a terminal, one line per change elsewhere.
@@ -109,7 +110,7 @@ func (p *Progress) rows() []string {
 	if !p.live {
 		return nil
 	}
-	// A row that wrapped would throw off the count of lines to erase.
+	// A row that the terminal wrapped would throw off the count of lines to erase.
 	width := max(Width(p.out)-1, 1)
 	var rows []string
 	pending := 0
@@ -117,8 +118,8 @@ func (p *Progress) rows() []string {
 		if c.Phase == health.Ready {
 			continue
 		}
-		if pending++; pending <= liveRows {
-			row := fmt.Sprintf("%.*s", width, "  "+progressLine(c))
+		pending++
+		for _, row := range wrap(progressLine(c), width, min(rowsPerComponent, liveRows-len(rows))) {
 			if c.Phase == health.Failed {
 				row = Paint(p.out, Red, row)
 			}
@@ -132,6 +133,23 @@ func (p *Progress) rows() []string {
 	frame := spinnerFrames[int(elapsed/spinnerPeriod)%len(spinnerFrames)]
 	total := fmt.Sprintf("%c waiting for %d of %s (%s)", frame, pending, Count(len(p.components), "component"), duration.HumanDuration(elapsed))
 	return append(rows, Paint(p.out, Cyan, fmt.Sprintf("%.*s", width, total)))
+}
+
+// wrap indents a line and breaks it at spaces into at most limit rows, since a cause's end often matters most.
+func wrap(line string, width, limit int) []string {
+	var rows []string
+	for rest, indent := []rune(line), "  "; len(rest) > 0 && len(rows) < limit; indent = "    " {
+		end := min(len(rest), max(width-len(indent), 1))
+		for space := end; end < len(rest) && space > end/2; space-- {
+			if rest[space] == ' ' {
+				end = space
+				break
+			}
+		}
+		rows = append(rows, fmt.Sprintf("%.*s", width, indent+string(rest[:end])))
+		rest = []rune(strings.TrimLeft(string(rest[end:]), " "))
+	}
+	return rows
 }
 
 func progressLine(c health.ComponentStatus) string {

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,5 +29,23 @@ func TestProgressOffATerminalPrintsOneLinePerChange(t *testing.T) {
 	want := "Deployment/web created\nweb: Deploying 0/1, pod web-0: \\x1b[2J\nweb: Ready 1/1\n"
 	if out.String() != want {
 		t.Errorf("got:\n%s\nwant:\n%s", &out, want)
+	}
+}
+
+func TestWrapStaysWithinTheWindow(t *testing.T) {
+	const line = "web: pod web-0: Unhealthy: statuscode 503"
+	for _, tt := range []struct {
+		width, limit int
+		want         []string
+	}{
+		{80, 3, []string{"  " + line}},
+		{20, 3, []string{"  web: pod web-0:", "    Unhealthy:", "    statuscode 503"}},
+		{20, 1, []string{"  web: pod web-0:"}},
+		{20, 0, nil},
+		{1, 2, []string{" ", " "}},
+	} {
+		if got := wrap(line, tt.width, tt.limit); !slices.Equal(got, tt.want) {
+			t.Errorf("width %d, limit %d: got %q, want %q", tt.width, tt.limit, got, tt.want)
+		}
 	}
 }
