@@ -115,6 +115,7 @@ func TestLLMProblems(t *testing.T) {
 		"weights: {token: {key: k}}":                                    "weights.token.secret: is required",
 		"weights: {cache: {}}":                                          "weights.cache: needs a claim or a hostPath",
 		"rdma: {resource: hca}":                                         "rdma.resource: must be the resource",
+		"volcano: , port: 80":                                           "volcano: is empty",
 		"kueue: {}":                                                     "kueue.queue: is required",
 		"port: 29400":                                                   "port: 29400 is kept for traffic",
 		"sharedMemory: 16":                                              "sharedMemory: 16 is less than a megabyte",

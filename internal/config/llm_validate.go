@@ -24,6 +24,7 @@ func (l *LLM) validate(v *validator, name, at string) {
 	engines := []string{EngineVLLM, EngineSGLang, EngineLlamaCPP, EngineCustom}
 	v.oneOf(at+".engine", l.Engine, engines...)
 	v.nodePort(at+".nodePort", l.NodePort)
+	l.validateEmptyKeys(v, at)
 	l.validateServing(v, at)
 	l.validateQueues(v, at)
 	l.validateOwn(v, at)
@@ -44,6 +45,18 @@ func (l *LLM) validate(v *validator, name, at string) {
 	}
 	if l.Disaggregated() && l.Engine == EngineVLLM {
 		l.validateAscendTransfer(v, at)
+	}
+}
+
+// validateEmptyKeys refuses a switch with nothing after its colon, which would read as if it were not there.
+func (l *LLM) validateEmptyKeys(v *validator, at string) {
+	for key, absent := range map[string]bool{
+		RolePrefill: l.Prefill == nil, RoleDecode: l.Decode == nil, RoleRouter: l.Router == nil,
+		"volcano": l.Volcano == nil, "kueue": l.Kueue == nil, "rdma": l.RDMA == nil,
+	} {
+		if _, typed := v.cfg.places[childOf(at, key)]; typed && absent {
+			v.errorf(childOf(at, key), "is empty; give its settings, write {} for the defaults, or remove the key")
+		}
 	}
 }
 

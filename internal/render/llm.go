@@ -2,7 +2,7 @@ package render
 
 import (
 	"fmt"
-	"strconv"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -90,7 +90,7 @@ func (l *llm) addInstances(pool config.Pool, shared string) {
 func (l *llm) addInstance(pool config.Pool, index int32, step string) {
 	name, origin := pool.InstanceName(l.name, index), l.cfg.Origin(pool.Path(l.path))
 	p := l.enginePod(pool)
-	p.labels = map[string]string{labelLLMInstance: strconv.Itoa(int(index))}
+	p.labels = map[string]string{labelLLMInstance: decimal(index)}
 	selector := &metav1.LabelSelector{MatchLabels: config.Merged(l.selector(pool.Role), p.labels)}
 
 	if *pool.Pods > 1 || l.spec.IsStatic() {
@@ -114,22 +114,27 @@ func (l *llm) addInstance(pool config.Pool, index int32, step string) {
 func (l *llm) engineTemplate(pool config.Pool, p pod) corev1.PodTemplateSpec {
 	template := l.podTemplate(p)
 	if volcano := l.spec.Volcano; volcano != nil && volcano.Queue != "" {
-		template.Annotations = config.Merged(template.Annotations, map[string]string{"scheduling.volcano.sh/queue-name": volcano.Queue})
+		metav1.SetMetaDataAnnotation(&template.ObjectMeta, "scheduling.volcano.sh/queue-name", volcano.Queue)
 	}
 	if rdma := pool.RDMA; rdma != nil && rdma.Networks != "" {
-		template.Annotations = config.Merged(template.Annotations, map[string]string{"k8s.v1.cni.cncf.io/networks": rdma.Networks})
+		metav1.SetMetaDataAnnotation(&template.ObjectMeta, "k8s.v1.cni.cncf.io/networks", rdma.Networks)
 	}
 	if l.spec.Engine == config.EngineSGLang && pool.Role == config.RolePrefill {
-		template.Annotations = config.Merged(template.Annotations, map[string]string{"sglang.ai/bootstrap-port": strconv.Itoa(config.BootstrapPort)})
+		metav1.SetMetaDataAnnotation(&template.ObjectMeta, "sglang.ai/bootstrap-port", decimal(config.BootstrapPort))
 	}
-	l.allowStartup(startupBudget(template.Spec) + pullAllowance + l.spec.ShutdownTimeout.Duration)
+	// Within a workload, pods stop and pull their image one after the other, and instances load so too.
+	replacement := time.Duration(*pool.Pods)*(l.spec.ShutdownTimeout.Duration+pullAllowance) + startupBudget(template.Spec)
+	if !l.spec.Numbered(pool) {
+		replacement *= time.Duration(max(*pool.Count, 1))
+	}
+	l.allowStartup(replacement)
 	return template
 }
 
 // enqueue marks an engine's workload for the batch scheduler, if there is one.
 func (l *llm) enqueue(workload *metav1.ObjectMeta, pool config.Pool) {
 	if l.spec.Volcano != nil {
-		metav1.SetMetaDataAnnotation(workload, "scheduling.volcano.sh/group-min-member", strconv.Itoa(int(*pool.Pods)))
+		metav1.SetMetaDataAnnotation(workload, "scheduling.volcano.sh/group-min-member", decimal(*pool.Pods))
 	}
 	if l.spec.Kueue != nil {
 		metav1.SetMetaDataLabel(workload, "kueue.x-k8s.io/queue-name", l.spec.Kueue.Queue)

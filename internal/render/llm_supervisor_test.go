@@ -28,8 +28,8 @@ func TestSupervisorRestartsTheInstanceWhenOneEngineDies(t *testing.T) {
 	first.awaitProbe("/ready", http.StatusOK)
 
 	second := instance.start(2, "a")
-	leader.awaitLog("engine: started with --leader 127.0.0.2\n")
-	first.awaitLog("engine: started with --leader 127.0.0.2 --headless\n")
+	leader.awaitLog("engine: started with --leader 127.0.0.2 --rank=0\n")
+	first.awaitLog("engine: started with --leader 127.0.0.2 --rank=1 --headless\n")
 	second.awaitLog("engine: started")
 	leader.awaitProbe("/ready", http.StatusOK)
 
@@ -90,6 +90,7 @@ func newTestInstance(t *testing.T) *testInstance {
 	if _, err := exec.LookPath("python3"); err != nil {
 		t.Skip("the supervisor is a Python program, and python3 is not on PATH")
 	}
+	t.Parallel()
 	return &testInstance{t: t, hosts: []string{"127.0.0.2", "127.0.0.3", "127.0.0.4"}, port: reservePort(t), enginePort: reservePort(t)}
 }
 
@@ -131,7 +132,7 @@ func (i *testInstance) start(rank int, revision string) *testPod {
 		t.Fatal(err)
 	}
 	defer log.Close()
-	pod.process = exec.CommandContext(t.Context(), "python3", "llm_supervisor.py", "python3", "testdata/engine.py", "--leader", "$(MLPLAT_LEADER)")
+	pod.process = exec.CommandContext(t.Context(), "python3", "llm_supervisor.py", "python3", "testdata/engine.py", "--leader", "$(MLPLAT_LEADER)", "--rank=$(MLPLAT_RANK)")
 	pod.process.Stderr = log
 	pod.process.Env = append(os.Environ(),
 		"MLPLAT_POD_NAME=qwen-0-"+strconv.Itoa(rank), "MLPLAT_HOSTS="+strings.Join(i.hosts, ","), "MLPLAT_POD_IP="+i.hosts[rank],

@@ -2,7 +2,7 @@ components:
 - endpoint: qwen.default.svc:8000
   kind: llm
   name: qwen
-  startup: 42m0s
+  startup: 1h24m0s
 namespace: default
 release: chat
 steps:

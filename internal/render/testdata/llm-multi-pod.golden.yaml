@@ -2,7 +2,7 @@ components:
 - endpoint: deepseek.default.svc:8000
   kind: llm
   name: deepseek
-  startup: 2h12m0s
+  startup: 2h24m0s
 namespace: default
 release: reasoning
 steps:

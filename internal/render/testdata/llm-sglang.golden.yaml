@@ -2,7 +2,7 @@ components:
 - endpoint: kimi.default.svc:8000
   kind: llm
   name: kimi
-  startup: 42m0s
+  startup: 54m0s
 namespace: default
 ports:
 - component: kimi
