@@ -136,7 +136,9 @@ func (p *Plan) Patience() time.Duration {
 			for _, gate := range all.gates(s) {
 				start = max(start, finish(all[gate.Step]))
 			}
-			finishes[s] = start + max(defaultStartup, startups[s.Component])
+			if finishes[s] = start; len(s.workloads) > 0 {
+				finishes[s] += max(defaultStartup, startups[s.Component])
+			}
 		}
 		return finishes[s]
 	}

@@ -34,10 +34,14 @@ func (r *run) target(history release.History, last *release.Revision) (target, e
 		return target{}, err
 	}
 	t := target{action: r.Action, scaled: map[string]int32{}}
+	if t.source, err = restored.Scale(r.Counts); err != nil {
+		return target{}, err
+	}
 	maps.Copy(t.scaled, last.Scaled)
 	maps.Copy(t.scaled, r.Counts)
-	t.source, err = restored.Scale(r.Counts)
-	return t, err
+	// One count can have two spellings, such as events and events.brokers.
+	maps.DeleteFunc(t.scaled, func(key string, count int32) bool { return hasOtherCount(t.source, key, count) })
+	return t, nil
 }
 
 // undoneScaling warns of each count that scale has set and the input does not have.
@@ -47,9 +51,7 @@ func undoneScaling(input source.Source, last *release.Revision) []finding.Findin
 	}
 	var findings []finding.Finding
 	for _, key := range slices.Sorted(maps.Keys(last.Scaled)) {
-		count := last.Scaled[key]
-		// An error means that the component has left the input, which the plan shows anyway.
-		if scaled, err := input.Scale(map[string]int32{key: count}); err == nil && !sameSettings(input, scaled) {
+		if count := last.Scaled[key]; hasOtherCount(input, key, count) {
 			findings = append(findings, finding.Finding{
 				Check: "scale", Severity: finding.Warning,
 				Message: fmt.Sprintf("this undoes 'scale %s=%d': the file has another count", key, count),
@@ -60,10 +62,15 @@ func undoneScaling(input source.Source, last *release.Revision) []finding.Findin
 	return findings
 }
 
-func sameSettings(a, b source.Source) bool {
-	first, firstErr := a.Record()
-	second, secondErr := b.Record()
-	return firstErr == nil && secondErr == nil && sameInput(first, second)
+// hasOtherCount is false for a component that the input no longer has, which the plan shows anyway.
+func hasOtherCount(input source.Source, key string, count int32) bool {
+	scaled, err := input.Scale(map[string]int32{key: count})
+	if err != nil {
+		return false
+	}
+	before, beforeErr := input.Record()
+	after, afterErr := scaled.Record()
+	return beforeErr == nil && afterErr == nil && !sameInput(before, after)
 }
 
 func sameInput(a, b release.Input) bool {
