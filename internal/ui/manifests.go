@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"go.yaml.in/yaml/v2"
+
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
 
@@ -28,11 +30,25 @@ func Manifests(w io.Writer, format string, objects []bundle.Object) error {
 	out := bufio.NewWriter(w)
 	for _, object := range objects {
 		fmt.Fprintln(out, "---")
-		if err := Encode(out, format, object.Manifest.Object); err != nil {
-			return fmt.Errorf("printing %s: %w", object.Ref(), err)
+		if err := encodeManifest(out, format, object); err != nil {
+			return err
 		}
 	}
 	return out.Flush()
+}
+
+// encodeManifest calls the emitter behind sigs.k8s.io/yaml itself. That package goes by way of JSON text,
+// which costs more than the rest of a render and alters a few control characters.
+func encodeManifest(w io.Writer, format string, object bundle.Object) error {
+	if format == "json" {
+		return Encode(w, format, object.Manifest.Object)
+	}
+	text, err := yaml.Marshal(object.Manifest.Object)
+	if err != nil {
+		return fmt.Errorf("printing %s: %w", object.Ref(), err)
+	}
+	_, err = w.Write(text)
+	return err
 }
 
 // SaveManifests writes each object to <kind>-<name>.<format> in folder. It removes nothing,
@@ -44,8 +60,8 @@ func (s Streams) SaveManifests(folder, format string, objects []bundle.Object) e
 	written := map[string]bool{}
 	for _, object := range objects {
 		var content bytes.Buffer
-		if err := Encode(&content, format, object.Manifest.Object); err != nil {
-			return fmt.Errorf("printing %s: %w", object.Ref(), err)
+		if err := encodeManifest(&content, format, object); err != nil {
+			return err
 		}
 		name := strings.ToLower(object.Manifest.GetKind()) + "-" + object.Manifest.GetName() + "." + format
 		if err := os.WriteFile(filepath.Join(folder, name), content.Bytes(), 0o644); err != nil {
