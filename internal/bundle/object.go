@@ -14,6 +14,8 @@ type Object struct {
 	Component string                     `json:"component"`
 	Step      string                     `json:"step"`
 	Origin    Origin                     `json:"origin,omitzero"`
+	// Keys holds the places of the settings that checks on this object name, by their key within the component.
+	Keys map[string]Origin `json:"-"`
 	// Shared objects serve several releases, as a ClusterRole does. They are never owned or pruned.
 	Shared bool `json:"shared,omitempty"`
 	// IfForbidden tells a user who may not write this object how to do without it.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -26,12 +27,12 @@ type logsFlags struct {
 func newLogs(env *env) *cobra.Command {
 	var f logsFlags
 	cmd := &cobra.Command{
-		Use:   "logs [RELEASE [COMPONENT[.ROLE]]]",
+		Use:   "logs [RELEASE] [COMPONENT[.ROLE]]",
 		Short: "Print the logs of a component's pods together",
 		Long: `Print the logs of a release's pods, or of one component or role, each line after its pod and container.
 The values of the Secrets that a pod uses are hidden, as far as you may read those Secrets.
 
-As in the other commands, -f names a stack file. To follow, write --follow.`,
+Without RELEASE, the stack file names it. As in the other commands -f names that file; to follow, write --follow.`,
 		Example: `  # Follow a component, through restarts and rollouts
   kubectl mlplat logs shop web --follow --tail 20
 
@@ -64,14 +65,18 @@ func (f *logsFlags) run(ctx context.Context, env *env, args []string) error {
 	if f.options.Since < 0 || f.options.Tail < -1 {
 		return exit.Errorf(exit.Usage, "--since and --tail cannot be negative")
 	}
-	store, err := f.store(env, args)
+	store, component, err := f.find(ctx, env, args)
 	if err != nil && len(f.paths) > 0 && filepath.Ext(f.paths[0]) == "" {
 		return fmt.Errorf("%w\n%s", err, followHint)
 	}
 	if err != nil {
 		return err
 	}
-	target, err := logsTarget(ctx, store, args)
+	revision, err := store.Latest(ctx)
+	if err != nil {
+		return err
+	}
+	target, err := logs.NewTarget(revision.Bundle, component)
 	if err != nil {
 		return err
 	}
@@ -86,14 +91,26 @@ func (f *logsFlags) run(ctx context.Context, env *env, args []string) error {
 	return reader.Print(ctx)
 }
 
-func logsTarget(ctx context.Context, store release.Store, args []string) (logs.Target, error) {
-	revision, err := store.Latest(ctx)
-	if err != nil {
-		return logs.Target{}, err
+// find tells the release from the component. A lone argument may be a component of the stack file's release.
+func (f *logsFlags) find(ctx context.Context, env *env, args []string) (store release.Store, component string, err error) {
+	if len(args) == 1 {
+		store, err = f.store(env, nil)
+		switch {
+		case f.given() && store.Release == args[0]:
+			return store, "", err
+		case f.given() || err == nil && store.Release != args[0] && hasComponent(ctx, store, args[0]):
+			return store, args[0], err
+		}
 	}
-	component := ""
-	if len(args) > 1 {
+	if len(args) == 2 {
 		component = args[1]
 	}
-	return logs.NewTarget(revision.Bundle, component)
+	store, err = f.store(env, args)
+	return store, component, err
+}
+
+func hasComponent(ctx context.Context, store release.Store, target string) bool {
+	component, _, _ := strings.Cut(target, ".")
+	revision, err := store.Latest(ctx)
+	return err == nil && revision.Bundle.Component(component) != nil
 }

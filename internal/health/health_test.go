@@ -142,6 +142,22 @@ func TestDiagnose(t *testing.T) {
 	}
 }
 
+func TestAnUnboundClaimIsAFaultOnlyWithAWarning(t *testing.T) {
+	v, pod := newView(&bundle.Bundle{}, nil), &corev1.Pod{ObjectMeta: ownedBy("p", "")}
+	pod.Spec.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
+	pod.Status.Conditions = []corev1.PodCondition{{
+		Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: "Unschedulable",
+		Message: "0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims. not found",
+	}}
+	if got, _ := v.diagnose(pod, false); got.reason != "waiting for its volume" {
+		t.Errorf("while provisioning: %s", got)
+	}
+	add(t, v.events, &corev1.Event{InvolvedObject: corev1.ObjectReference{Kind: "PersistentVolumeClaim", Name: "data"}, Reason: "ProvisioningFailed", Message: "no space"})
+	if got, _ := v.diagnose(pod, false); got.reason != "Unschedulable" || !strings.HasSuffix(got.detail, "Claims. Claim data: ProvisioningFailed: no space") {
+		t.Errorf("after a warning: %s", got)
+	}
+}
+
 func TestOnlyCurrentPodsOfADeploymentAreFatal(t *testing.T) {
 	workload := parse(t, "Deployment", "spec: {template: {spec: {containers: [{image: new}]}}}\nstatus: {observedGeneration: 2}")
 	v, refs := viewOf(workload), []bundle.Ref{bundle.RefOf(workload)}

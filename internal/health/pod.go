@@ -52,10 +52,7 @@ func (v *view) diagnosePod(pod *corev1.Pod, events []*corev1.Event) (cause, bool
 		return cause{reason: pod.Status.Reason, detail: pod.Status.Message, vague: true}, true
 	}
 	if scheduled := podCondition(pod, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
-		// Never hopeless: pods end, and autoscalers add nodes.
-		message, _, _ := strings.Cut(scheduled.Message, " preemption: ")
-		message, _, _ = strings.Cut(message, " no new claims to deallocate")
-		return cause{reason: scheduled.Reason, detail: message + v.claimWarning(pod)}, true
+		return v.schedulingCause(pod, scheduled), true
 	}
 	for _, event := range events {
 		switch {
@@ -68,6 +65,22 @@ func (v *view) diagnosePod(pod *corev1.Pod, events []*corev1.Event) (cause, bool
 		}
 	}
 	return cause{}, false
+}
+
+// schedulingCause is never hopeless: pods end, and autoscalers add nodes.
+func (v *view) schedulingCause(pod *corev1.Pod, scheduled corev1.PodCondition) cause {
+	const unboundClaims = "pod has unbound immediate PersistentVolumeClaims"
+	message, _, _ := strings.Cut(scheduled.Message, " preemption: ")
+	message, _, _ = strings.Cut(message, " no new claims to deallocate")
+	warning := v.claimWarning(pod)
+	if before, _, unbound := strings.Cut(message, unboundClaims); unbound {
+		message = before + unboundClaims + "."
+		if warning == "" {
+			// Every new claim passes through this while it is provisioned.
+			return cause{reason: "waiting for its volume", detail: unboundClaims, vague: true}
+		}
+	}
+	return cause{reason: scheduled.Reason, detail: message + warning}
 }
 
 // claimWarning gives the reason that the scheduler's "unbound PersistentVolumeClaims" leaves out.

@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -67,9 +68,7 @@ func (s kafkaSet) role() string { return s.planned.Labels[bundle.LabelComponent]
 
 // key is the subject for one of the component's keys in the stack file.
 func (s kafkaSet) key(key string) subject {
-	origin := s.change.Origin
-	origin.Path += "." + key
-	return subject{name: "Kafka " + s.change.Component, origin: origin}
+	return subject{name: "Kafka " + s.change.Component, origin: cmp.Or(s.change.Keys[key], s.change.Origin)}
 }
 
 // claims returns the existing claims of the pods with ordinals in [from, to).

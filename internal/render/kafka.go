@@ -112,7 +112,11 @@ func (k kafkaCluster) addSet(step string, set *appsv1.StatefulSet) {
 		ObjectMeta: set.ObjectMeta,
 		Spec:       policyv1.PodDisruptionBudgetSpec{Selector: set.Spec.Selector, MaxUnavailable: new(intstr.FromInt32(1))},
 	})
-	k.add(step, set)
+	keys := map[string]bundle.Origin{}
+	for _, key := range []string{"mode", "quorum", "clusterId", "brokers", "storage"} {
+		keys[key] = k.cfg.Origin(k.path + "." + key)
+	}
+	k.add(step, set).Keys = keys
 }
 
 // claimTemplate cannot be updated, so it takes none of the component's own labels.
