@@ -160,6 +160,18 @@ func TestKafkaStorageGrows(t *testing.T) {
 	kafkaClaimsAre(f, "broker-0=4Gi", "broker-1=4Gi", "controller-0=1Gi")
 }
 
+func TestKafkaGrowthCountsOnceAgainstAQuota(t *testing.T) {
+	f := setup(t)
+	kafkaStack(f, "brokers: 1, quorum: 1, storage: {size: 1Gi, quorumSize: 1Gi}")
+	f.MustRun("deploy")
+	f.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: disks}, spec: {hard: {requests.storage: 7Gi, persistentvolumeclaims: 3}}}")
+	f.Kubectl("wait", "quota/disks", "--for=jsonpath={.status.used.persistentvolumeclaims}=2", "--timeout=2m").Exits(0)
+
+	f.Run("deploy", "--set", "kafka.events.brokers=2", "--set", "kafka.events.storage.size=4Gi").Exits(3).Says("[quota]", "requests.storage").WroteNothing()
+	f.MustRun("deploy", "--set", "kafka.events.brokers=2", "--set", "kafka.events.storage.size=3Gi")
+	kafkaClaimsAre(f, "broker-0=3Gi", "broker-1=3Gi", "controller-0=1Gi")
+}
+
 func TestKafkaStorageThatCannotChange(t *testing.T) {
 	f := setup(t)
 	kafkaStack(f, "brokers: 1, quorum: 1, storage: {class: %s}", simulator.FixedStorageClass)
