@@ -23,6 +23,9 @@ const (
 	explainTimeout = 10 * time.Second
 )
 
+// LogRemoved starts what a kubelet sends, with status 200, in place of the log of a container that it has removed.
+const LogRemoved = "unable to retrieve container logs"
+
 // fatalCause is a cause that keeps a workload from what is being waited for.
 type fatalCause struct {
 	cause
@@ -163,7 +166,7 @@ func (t *Tracker) logTail(ctx context.Context, pod *corev1.Pod, container *corev
 		return string(log), err
 	}
 	previous := container.State.Terminated == nil
-	if log, err := read(previous); err == nil && log != "" && !strings.HasPrefix(log, "unable to retrieve container logs") {
+	if log, err := read(previous); err == nil && log != "" && !strings.HasPrefix(log, LogRemoved) {
 		return log, nil
 	}
 	return read(!previous)

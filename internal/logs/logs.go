@@ -26,7 +26,7 @@ import (
 type Options struct {
 	// Container narrows each pod to one container.
 	Container string
-	// Previous reads each container's last run instead of its current one.
+	// Previous reads the last run of each container that has ended, as by a crash.
 	Previous bool
 	// Tail is the number of earlier lines per container, or negative for all.
 	Tail       int64
@@ -57,11 +57,11 @@ func (r *Reader) Print(ctx context.Context) error {
 	found := false
 	for _, pod := range pods {
 		for _, container := range r.containers(&pod) {
-			if r.Options.Previous && container.LastTerminationState.Terminated == nil || !hasLog(container) {
+			if r.Options.Previous && !hasEndedRun(container) || !hasLog(container) {
 				continue
 			}
 			found = true
-			if err := r.newTail(ctx, &pod, container.Name, true).read(ctx, false); err != nil {
+			if err := r.printContainer(ctx, &pod, container); err != nil {
 				failures = append(failures, err)
 			}
 		}
@@ -76,6 +76,19 @@ func (r *Reader) Print(ctx context.Context) error {
 		r.notice("no container of %s has started yet; kubectl mlplat status says why", r.Target)
 	}
 	return errors.Join(failures...)
+}
+
+func (r *Reader) printContainer(ctx context.Context, pod *corev1.Pod, container corev1.ContainerStatus) error {
+	t := r.newTail(ctx, pod, container.Name, true)
+	// Until the kubelet has marked a crashed container as waiting, the run that crashed is its current one.
+	t.previous = r.Options.Previous && container.State.Terminated == nil
+	err := t.read(ctx, false)
+	if errors.Is(err, errRemoved) && r.Options.Previous && container.State.Running == nil {
+		// The kubelet's state has moved on since the list.
+		t.previous = !t.previous
+		err = t.read(ctx, false)
+	}
+	return err
 }
 
 // Follow prints lines as they are logged, from new pods and restarted containers too, until ctx ends.
@@ -185,6 +198,11 @@ func (r *Reader) containers(pod *corev1.Pod) []corev1.ContainerStatus {
 // hasLog reports whether a container has ever run.
 func hasLog(c corev1.ContainerStatus) bool {
 	return c.State.Running != nil || c.State.Terminated != nil || c.LastTerminationState.Terminated != nil
+}
+
+// hasEndedRun reports whether a container has crashed or been restarted. An init container that succeeded has not.
+func hasEndedRun(c corev1.ContainerStatus) bool {
+	return c.LastTerminationState.Terminated != nil || c.State.Terminated != nil && c.State.Terminated.ExitCode != 0
 }
 
 func (r *Reader) notice(format string, args ...any) {

@@ -15,17 +15,21 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/redact"
 )
 
 // reconnectDelay is the pause before a broken stream of a running container is opened again.
 const reconnectDelay = time.Second
 
+var errRemoved = errors.New("its node has removed that log")
+
 // tail reads one container's log, across reconnections and restarts.
 type tail struct {
 	*Reader
 	pod       *corev1.Pod
 	container string
+	previous  bool
 	mask      func(string) string
 	// limited is set while --tail applies: a pod that joins later is shown from its start.
 	limited bool
@@ -99,6 +103,9 @@ func (t *tail) read(ctx context.Context, follow bool) error {
 			// A part of a line is dropped: it comes again whole.
 			return fmt.Errorf("reading the log of %s: %w", t.pod.Name, err)
 		}
+		if strings.HasPrefix(line, health.LogRemoved) {
+			return fmt.Errorf("reading the log of %s: %w", t.pod.Name, errRemoved)
+		}
 		if line != "" {
 			t.print(strings.TrimRight(line, "\r\n"))
 		}
@@ -110,7 +117,7 @@ func (t *tail) read(ctx context.Context, follow bool) error {
 
 func (t *tail) request(follow bool) *corev1.PodLogOptions {
 	// Timestamps are always asked for, to know where to resume.
-	options := &corev1.PodLogOptions{Container: t.container, Follow: follow, Previous: t.Options.Previous, Timestamps: true}
+	options := &corev1.PodLogOptions{Container: t.container, Follow: follow, Previous: t.previous, Timestamps: true}
 	switch {
 	case !t.cursor.time.IsZero():
 		options.SinceTime = &metav1.Time{Time: t.cursor.time}

@@ -1,11 +1,16 @@
 package e2e
 
 import (
+	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/mlplat/kubectl-mlplat/test/harness"
 	"github.com/mlplat/kubectl-mlplat/test/sandbox/simulator"
@@ -47,6 +52,38 @@ func TestLogsSelectPodsAndHideSecrets(t *testing.T) {
 	editor.Run("logs", "shop", "web", "-c", "sidecar").Exits(2).Says(`no container "sidecar"`)
 	editor.Run("logs", "shop", "web", "-f").Exits(2).Says("write --follow")
 	editor.Run("logs", "-f", "shop", "web").Exits(2).Says("write --follow")
+}
+
+func TestLogsPreviousFindsTheRunThatCrashed(t *testing.T) {
+	f := setup(t)
+	f.Stack("apps: {web: {image: registry.example/manual}}")
+	f.MustRun("deploy", "--wait=false")
+	f.Eventually(func() error {
+		if pods := f.Pods(""); len(pods) == 0 || pods[0].Spec.NodeName == "" {
+			return errors.New("no pod is on a node")
+		}
+		return nil
+	})
+	const crashed = `{"terminated": {"exitCode": 1}}`
+	setState := func(state string) {
+		patch := fmt.Appendf(nil, `{"status": {"containerStatuses": [{"name": "web", "containerID": "simulated://1", "state": %s, "lastState": %s}]}}`, state, crashed)
+		_, err := f.Client.CoreV1().Pods(f.Namespace).Patch(t.Context(), f.Pods("")[0].Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+		f.Check(err)
+	}
+	// A kubelet keeps only one dead container.
+	pruned := f.Through(func(w http.ResponseWriter, r *http.Request, cluster http.Handler) {
+		if r.URL.Query().Get("previous") == "true" {
+			fmt.Fprint(w, "unable to retrieve container logs for containerd://1463")
+			return
+		}
+		cluster.ServeHTTP(w, r)
+	})
+	for _, state := range []string{crashed, `{"waiting": {"reason": "CrashLoopBackOff"}}`} {
+		setState(state)
+		pruned.MustRun("logs", "--previous").Says("starting web").Omits("unable")
+	}
+	setState(`{"running": {}}`)
+	pruned.Run("logs", "--previous").Exits(1).Says("its node has removed that log").Omits("starting web")
 }
 
 func TestLogsFollowThroughFaultsAndNewPods(t *testing.T) {
