@@ -58,13 +58,13 @@ func Namespaces() View[NamespaceRow] {
 func readNamespaceRows(ctx context.Context, cluster Cluster, query PodQuery) ([]NamespaceRow, gaps, error) {
 	index := startUsage(ctx, cluster, podSamples(query.Namespace, query.Selector))
 	defer index.cancel()
-	readQuotas := meanwhile(func() ([]quota, error) { return collect(ctx, cluster, quotaCollection(query.Namespace)) })
-	readNames := meanwhile(func() ([]string, error) {
-		if query.Namespace != "" || query.Selector != "" {
-			return nil, nil
-		}
-		return cluster.namespaceNames(ctx, "")
-	})
+	readQuotas := func() ([]quota, error) { return collect(ctx, cluster, quotaCollection(query.Namespace)) }
+	readNames := func() ([]string, error) { return cluster.namespaceNames(ctx, "") }
+	// Single namespaces are tried by the hundred, and most of them refused, so only the whole cluster reads ahead.
+	wholeCluster := query.Namespace == "" && query.Selector == ""
+	if wholeCluster {
+		readQuotas, readNames = meanwhile(readQuotas), meanwhile(readNames)
+	}
 
 	var tallies namespaceTallies
 	var missing gaps
@@ -78,11 +78,12 @@ func readNamespaceRows(ctx context.Context, cluster Cluster, query PodQuery) ([]
 	}
 
 	switch {
-	case query.Namespace == "":
+	case wholeCluster:
 		names, _ := readNames() // only adds the rows that are all zeros
 		for _, name := range names {
 			tallies.of(name)
 		}
+	case query.Namespace == "":
 	case len(tallies) == 0 && cluster.isAbsent(ctx, query.Namespace):
 		return nil, gaps{absent: []string{query.Namespace}}, nil
 	default:
