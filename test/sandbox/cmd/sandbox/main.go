@@ -37,7 +37,7 @@ func main() {
 	flags.StringVar(&options.Dir, "dir", ".sandbox", "folder for the kubeconfig, logs and data")
 	flags.BoolVar(&options.Roomy, "roomy", false, "oversized nodes, as the end-to-end tests need")
 	flags.Usage = func() {
-		fmt.Fprintln(os.Stderr, usage)
+		fmt.Fprint(os.Stderr, usage, "\n")
 		flags.PrintDefaults()
 	}
 	commands := map[string]func(context.Context, sandbox.Options) error{
