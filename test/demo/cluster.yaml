@@ -11,8 +11,8 @@ spec: {accessModes: [ReadWriteMany], resources: {requests: {storage: 100Gi}}}
 ---
 apiVersion: v1
 kind: ResourceQuota
-metadata: {name: gpus, namespace: team-a}
-spec: {hard: {requests.nvidia.com/gpu: 16}}
+metadata: {name: share, namespace: team-a}
+spec: {hard: {requests.nvidia.com/gpu: 24, pods: 100}}
 ---
 apiVersion: v1
 kind: Namespace

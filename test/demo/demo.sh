@@ -30,9 +30,10 @@ show() {
 kubectl apply -f test/demo/cluster.yaml >/dev/null
 kubectl config set-context --current --namespace team-a >/dev/null
 kubectl wait -n team-b --for=condition=Available --timeout=3m deployment/trainer deployment/embedder >/dev/null
+kubectl wait --for=jsonpath='{.status.hard.pods}'=100 --timeout=3m resourcequota/share >/dev/null
 if kubectl mlplat history shop >/dev/null 2>&1; then
   echo "Removing the release that an earlier demo left."
-  kubectl mlplat delete shop --yes --delete-data >/dev/null 2>&1
+  kubectl mlplat delete shop --yes >/dev/null 2>&1
 fi
 
 show "Another team holds the node port that the stack asks for, so nothing is changed." 3 deploy -f $stack --on-conflict=fail
