@@ -74,7 +74,7 @@ func TestMotorFilesAsPeopleSaveThem(t *testing.T) {
 		"tabs":           strings.NewReplacer("  ", "\t").Replace,
 		"one line":       strings.NewReplacer("\n", "").Replace,
 		"quoted numbers": strings.NewReplacer(`_num": 1`, `_num": "1"`, `_num": 2`, `_num": 2.0`).Replace,
-		"stray spaces":   strings.NewReplacer(`"chat"`, `" chat "`, `"vllm"`, `"vllm "`).Replace,
+		"stray spaces":   strings.NewReplacer(`"chat"`, `" chat "`, `"800I_A3"`, `"800I_A3 "`).Replace,
 		"a mark":         func(text string) string { return "\ufeff" + text },
 		"fences":         func(text string) string { return "---\n" + text + "---\n" },
 		"UTF-16":         asPowerShellSaves,
