@@ -30,7 +30,7 @@ demo-stop: bin/sandbox ## Stop that cluster
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
 test: control-plane ## Run all tests, against a real control plane
 	@command -v python3 >/dev/null || echo "python3 is missing, so the tests of the supervisor in multi-pod LLM instances will be skipped."
-	go test -count=1 -parallel 8 -timeout 45m -run '$(RUN)' ./...
+	go test $(if $(MLPLAT_MOTOR_CORPUS),-tags corpus) -count=1 -parallel 8 -timeout 45m -run '$(RUN)' ./...
 
 test-workloads: control-plane ## Run the rendered pods on a real kubelet (Linux, root)
 	go test -tags workloads -count=1 -timeout 90m -v -run '$(RUN)' ./test/workloads
@@ -52,7 +52,7 @@ LINT_FROM_CONDA = "$(CONDA)" create --yes --quiet --prefix "$(LINT_PREFIX)" --ov
 LINT_FROM_SOURCE = GOBIN="$(LINT_PREFIX)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 
 vet: ## Run go vet
-	go vet -tags workloads ./...
+	go vet -tags corpus,workloads ./...
 
 generate: ## Refresh the JSON Schema and the command reference
 	go test ./internal/config -run Schema -update
