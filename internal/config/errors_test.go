@@ -82,6 +82,7 @@ func TestNearMisses(t *testing.T) {
 		withWeb + "    command: python app.py\n":        ":6: apps.web.command: must be a list",
 		withWeb + "    env: [{name: A, value: b}]\n":    `:6: apps.web.env: must be a map, not a list; write a "NAME: value" line`,
 
+		"// ours\n{\n\"name\": \"shop\"}":  ":1: // does not start a comment",
 		"{\n\"name\": \"shop\",\n}":        ":2: a trailing comma",
 		"{\n\"name\": “shop”\n}":           ":2: typographic (smart) quotes",
 		"{\n\"name\"： \"shop\"\n}":         ":2: a full-width space or punctuation mark",

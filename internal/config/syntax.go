@@ -31,7 +31,7 @@ func explainYAML(content string, err error) (int, string) {
 	for above >= 0 && isBlankOrComment(lines[above]) {
 		above--
 	}
-	for _, i := range []int{index, above} {
+	for _, i := range []int{index, above, 0} {
 		if cause := brokenKey(lines[max(i, 0)]); cause != "" && i >= 0 {
 			return i + 1, cause
 		}
