@@ -83,7 +83,20 @@ func (h *handover) unblock(ctx context.Context, pending []*Change) error {
 }
 
 func (h *handover) writeAll(ctx context.Context, changes []*Change) error {
-	err := h.each(ctx, changes, h.write)
+	err := h.touch(ctx, changes, h.writeOnce)
+	if IsOverQuota(err) {
+		if err := h.freeQuota(ctx); err != nil {
+			return err
+		}
+	} else if !IsQuotaUncounted(err) {
+		return err
+	}
+	return h.touch(ctx, slices.DeleteFunc(slices.Clone(changes), func(c *Change) bool { return c.Done }), h.write)
+}
+
+// touch makes changes, and notes them for undo.
+func (h *handover) touch(ctx context.Context, changes []*Change, do func(context.Context, *Change) error) error {
+	err := h.each(ctx, changes, do)
 	for _, change := range changes {
 		if change.Done {
 			h.touched[change] = true
@@ -105,11 +118,16 @@ func (h *handover) letGo(ctx context.Context, change *Change) error {
 func (h *handover) undo(ctx context.Context) error {
 	touched := slices.Collect(maps.Keys(h.touched))
 	freeErr := h.each(ctx, touched, func(ctx context.Context, change *Change) error {
+		gone := change.Done && change.Action == Deleted
 		change.Done = false
-		if change.Live == nil {
+		switch {
+		case gone:
+			return nil
+		case change.Live == nil:
 			return h.client.Delete(ctx, change.Result)
+		default:
+			return h.letGo(ctx, change)
 		}
-		return h.letGo(ctx, change)
 	})
 	return errors.Join(freeErr, h.each(ctx, touched, func(ctx context.Context, change *Change) error {
 		if change.Live == nil {

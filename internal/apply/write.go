@@ -11,7 +11,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
-func (x *execution) write(ctx context.Context, change *Change) error {
+func (x *execution) writeOnce(ctx context.Context, change *Change) error {
 	// An autoscaler, or the controller of an object being adopted, may get in between our read and our write.
 	raced := func(err error) bool { return apierrors.IsConflict(err) && (change.Autoscaled || change.Foreign) }
 	err := retry.OnError(retry.DefaultBackoff, raced, func() error {
