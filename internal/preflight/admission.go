@@ -150,9 +150,11 @@ func admitRecord(ctx context.Context, in *inspection, r *report) error {
 	if reason != refusedByAdmission && reason != refusedTerminatingNamespace || apierrors.IsAlreadyExists(err) || !isVerdict(err) {
 		return unlessAnswer(err)
 	}
-	r.add(finding.Error, subject{name: "Secret/" + in.Record.Name},
-		"the server would refuse the release's record: "+reasonOf(withoutValues(err, in.Record)),
-		fmt.Sprintf("ask an administrator to allow Secrets of type %s in this namespace", in.Record.Type))
+	// A policy that refuses everything has been reported already.
+	if cause := reasonOf(withoutValues(err, in.Record)); !r.mentions(cause) {
+		r.add(finding.Error, subject{name: "Secret/" + in.Record.Name}, "the server would refuse the release's record: "+cause,
+			fmt.Sprintf("ask an administrator to allow Secrets of type %s in this namespace", in.Record.Type))
+	}
 	return nil
 }
 

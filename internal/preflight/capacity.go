@@ -1,11 +1,13 @@
 package preflight
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
@@ -24,10 +26,11 @@ func checkCapacity(ctx context.Context, in *inspection, r *report) error {
 		return err
 	})
 	nodes, err := in.nodes()
-	if readErr := reads.Wait(); readErr != nil {
-		return readErr
+	var pods []corev1.Pod
+	if err == nil {
+		pods, err = in.pods()
 	}
-	if err != nil {
+	if err := cmp.Or(reads.Wait(), err); err != nil {
 		return err
 	}
 	if len(nodes) == 0 {
@@ -38,11 +41,7 @@ func checkCapacity(ctx context.Context, in *inspection, r *report) error {
 	c := newCluster(in.namespace, nodes, demands)
 	// Without the other pods the nodes look emptier than they are, so a refusal still stands.
 	err = stats.EachPod(ctx, in.client, stats.PodQuery{}, c.empty, c.occupy)
-	if err := r.tolerate(failed("list the Pods of all namespaces, so the nodes were taken to be free of them", err)); err != nil {
-		return err
-	}
-	pods, err := in.pods()
-	if err != nil {
+	if err := r.tolerate(failed("list the Pods of all namespaces", err)); err != nil {
 		return err
 	}
 	c.settle(pods)
@@ -137,7 +136,7 @@ func (c *cluster) reportShortages(r *report, demands []*demand, refuse func([]*d
 		cause, fix := c.explain(short)
 		severity := errorIf(refuse(short))
 		if severity == finding.Error && !r.lowered {
-			fix += ". If an autoscaler or preemption will make room, set 'checks: {capacity: warning}' in the file, or add --skip-check capacity"
+			fix += "; if an autoscaler or preemption will make room, set 'checks: {capacity: warning}' in the file, or add --skip-check capacity"
 		}
 		for _, d := range short {
 			r.add(severity, d.subject(), cause, fix)

@@ -22,11 +22,11 @@ type cluster struct {
 	resources []corev1.ResourceName
 	// free is what each node has left for the demands, whose own pods are not subtracted.
 	free []placement.Amounts
-	// holders has, for each accelerator, how many each namespace holds.
-	holders map[corev1.ResourceName]map[string]int64
-	pools   []pool
-	domains map[string][]int
-	budget  placement.Budget
+	// holdings are the accelerators that have been subtracted from free.
+	holdings []holding
+	pools    []pool
+	domains  map[string][]int
+	budget   placement.Budget
 }
 
 // demand is a workload that wants nodes.
@@ -54,6 +54,12 @@ type resident struct {
 	// owner is nil for a pod that the plan leaves alone. rank is its place in owner.placed.
 	owner *demand
 	rank  int
+}
+
+type holding struct {
+	namespace      string
+	node, resource int
+	amount         int64
 }
 
 // pool is the nodes that pass a filter.
@@ -145,12 +151,7 @@ func allocatable(node stats.Node, name corev1.ResourceName) int64 {
 
 // empty takes every pod off the nodes.
 func (c *cluster) empty() {
-	c.holders = map[corev1.ResourceName]map[string]int64{}
-	for _, name := range c.resources {
-		if stats.IsAccelerator(name) {
-			c.holders[name] = map[string]int64{}
-		}
-	}
+	c.holdings = nil
 	c.free = make([]placement.Amounts, len(c.nodes))
 	for i, node := range c.nodes {
 		c.free[i] = make(placement.Amounts, len(c.resources))
@@ -181,8 +182,8 @@ func (c *cluster) hold(namespace string, node int, footprint stats.Footprint) {
 		}
 		if amount > 0 {
 			c.free[node][i] = max(0, c.free[node][i]-amount)
-			if holders := c.holders[name]; holders != nil {
-				holders[namespace] += amount
+			if stats.IsAccelerator(name) {
+				c.holdings = append(c.holdings, holding{namespace: namespace, node: node, resource: i, amount: amount})
 			}
 		}
 	}

@@ -32,105 +32,115 @@ func (c *cluster) explain(demands []*demand) (cause, fix string) {
 	return c.explainAlike(demands)
 }
 
+const roomFix = "ask for fewer or smaller pods, or free some room ('kubectl mlplat top nodes' shows it)"
+
 // explainAlike is for pods of one size.
 func (c *cluster) explainAlike(demands []*demand) (cause, fix string) {
-	problem, request := c.problem(c.finalScene(demands)), demands[0].request
+	request, nodes := demands[0].request, c.pools[demands[0].pool]
 	count := 0
 	for _, d := range demands {
 		count += d.unplaced()
 	}
-	free := freeIn(problem, func(placement.Group) bool { return true })
-	fitting := places(free, request)
-	clauses := []string{fmt.Sprintf("there is room for %d of %s%s", fitting, counted(count, "new pod"), c.size(request))}
-	fix = "ask for fewer or smaller pods, or free some room ('kubectl mlplat top nodes' shows it)"
-	if fitting >= count {
-		clauses[0] = fmt.Sprintf("pod anti-affinity leaves too few nodes for %s%s", counted(count, "new pod"), c.size(request))
-		fix = "ask for fewer pods, or make the anti-affinity preferred instead of required"
+	usable, free := usableBy(c.problem(c.finalScene(demands)), func(placement.Group) bool { return true })
+	pods, fitting := counted(count, "new pod")+c.size(request), places(free, request)
+	if fitting >= count || len(free) == 0 {
+		return fmt.Sprintf("pod anti-affinity leaves too few nodes for %s; %s", pods, c.describe(nodes)),
+			"ask for fewer pods, or make the anti-affinity preferred instead of required"
 	}
-	short := false
+
+	clauses := []string{fmt.Sprintf("there is room for only %d of %s", fitting, pods)}
+	if fitting == 0 {
+		clauses[0] = "there is no room for " + pods
+	}
 	for i, name := range c.resources {
-		only := func(amount int64) placement.Amounts {
-			amounts := make(placement.Amounts, len(request))
-			amounts[i] = amount
-			return amounts
+		if largest := largestFitting(free, i, request[i], count); largest < request[i] {
+			clauses = append(clauses, shortOf(name, largest, count)+c.heldBy(i, usable))
 		}
-		if request[i] == 0 || len(free) == 0 || places(free, only(request[i])) >= count {
-			continue
-		}
-		short = true
-		largest := int64(sort.Search(int(request[i]), func(n int) bool { return places(free, only(int64(n)+1)) < count }))
-		clauses = append(clauses, c.shortOf(name, largest, count))
 	}
-	switch {
-	case len(free) < c.pools[demands[0].pool].size:
-		clauses = append(clauses, "pod anti-affinity closes "+counted(c.pools[demands[0].pool].size-len(free), "node"))
-	case !short && fitting < count:
+	if len(clauses) == 1 {
 		clauses = append(clauses, "each resource is free somewhere, but not together on one node")
 	}
-	return strings.Join(append(clauses, c.describe(c.pools[demands[0].pool])), "; "), fix
+	if closed := nodes.size - len(free); closed > 0 {
+		clauses = append(clauses, "pod anti-affinity closes "+counted(closed, "node"))
+	}
+	return strings.Join(append(clauses, c.describe(nodes)), "; "), roomFix
 }
 
-func (c *cluster) shortOf(name corev1.ResourceName, largest int64, count int) string {
-	var text string
+// largestFitting returns the most of one resource, up to wanted, that count pods could each have.
+func largestFitting(free []placement.Amounts, resource int, wanted int64, count int) int64 {
+	return int64(sort.Search(int(wanted), func(smaller int) bool {
+		room := int64(0)
+		for _, amounts := range free {
+			if room += min(amounts[resource]/int64(smaller+1), int64(count)); room >= int64(count) {
+				return false
+			}
+		}
+		return true
+	}))
+}
+
+func shortOf(name corev1.ResourceName, largest int64, count int) string {
 	switch {
 	case name == corev1.ResourcePods:
-		text = "the nodes are at their limit of pods"
+		return "the nodes are at their limit of pods"
 	case isHostPort(name):
-		text = fmt.Sprintf("%s is free on too few nodes", name)
+		return fmt.Sprintf("%s is free on too few nodes", name)
+	case largest == 0 && count == 1:
+		return fmt.Sprintf("%s is short: none is free", name)
+	case largest == 0:
+		return fmt.Sprintf("%s is short: less than one each is free", name)
 	case count == 1:
-		text = fmt.Sprintf("%s is short: the largest pod that would fit has %s", name, format(name, float64(largest)))
+		return fmt.Sprintf("%s is short: the largest pod that would fit has %s", name, format(name, float64(largest)))
 	default:
-		text = fmt.Sprintf("%s is short: the largest pod that would fit %d times has %s", name, count, format(name, float64(largest)))
+		return fmt.Sprintf("%s is short: the largest pod that would fit %d times has %s", name, count, format(name, float64(largest)))
 	}
-	return text + c.heldBy(name)
 }
 
 // explainTogether is for pods that each have room, but not all at once.
 func (c *cluster) explainTogether(demands []*demand) (cause, fix string) {
 	problem := c.problem(c.finalScene(demands))
-	var short, holders []string
+	var short, tight []string
 	for i, name := range c.resources {
 		var wanted, available, largest float64
 		for _, group := range problem.Groups {
 			wanted += float64(group.Request[i]) * float64(group.Count)
 		}
-		for _, free := range freeIn(problem, func(group placement.Group) bool { return group.Request[i] > 0 }) {
-			available, largest = available+float64(free[i]), max(largest, float64(free[i]))
+		usable, free := usableBy(problem, func(group placement.Group) bool { return group.Request[i] > 0 })
+		for _, amounts := range free {
+			available, largest = available+float64(amounts[i]), max(largest, float64(amounts[i]))
 		}
+		sums := fmt.Sprintf("they need %s, the eligible nodes have %s free, and the largest pod that would fit has %s%s",
+			format(name, wanted), format(name, available), format(name, largest), c.heldBy(i, usable))
 		if wanted > available {
-			short = append(short, fmt.Sprintf("%s is short: they need %s, %s is free, and the largest pod that would fit has %s%s",
-				name, format(name, wanted), format(name, available), format(name, largest), c.heldBy(name)))
+			short = append(short, fmt.Sprintf("%s is short: %s", name, sums))
 		} else if wanted > 0 && stats.IsAccelerator(name) {
-			holders = append(holders, fmt.Sprintf("they need %s of the %s free %s, and the largest pod that would fit has %s%s",
-				format(name, wanted), format(name, available), name, format(name, largest), c.heldBy(name)))
+			tight = append(tight, fmt.Sprintf("of %s %s", name, sums))
 		}
 	}
 	if len(short) == 0 {
-		short = append([]string{"the free room is split among the nodes so that no arrangement takes every pod whole"}, holders...)
+		short = append([]string{"the free room is split among the nodes so that no arrangement takes every pod whole"}, tight...)
 	}
-	return "each would fit alone, but not together; " + strings.Join(short, "; "),
-		"ask for fewer or smaller pods, or free some room ('kubectl mlplat top nodes' shows it)"
+	return "each would fit alone, but not together; " + strings.Join(short, "; "), roomFix
 }
 
-// freeIn returns the free amounts of the nodes that any of the chosen groups may use.
-func freeIn(problem placement.Problem, chosen func(placement.Group) bool) []placement.Amounts {
+// usableBy marks the nodes that any of the chosen groups may use, and lists what those have free.
+func usableBy(problem placement.Problem, chosen func(placement.Group) bool) (usable []bool, free []placement.Amounts) {
 	pools := map[int]bool{}
 	for _, group := range problem.Groups {
 		pools[group.Pool] = pools[group.Pool] || chosen(group)
 	}
-	usable := make([]bool, len(problem.Free))
+	usable = make([]bool, len(problem.Free))
 	for pool, used := range pools {
 		for node, member := range problem.Pools[pool] {
 			usable[node] = usable[node] || used && member
 		}
 	}
-	var free []placement.Amounts
 	for node, amounts := range problem.Free {
 		if usable[node] {
 			free = append(free, amounts)
 		}
 	}
-	return free
+	return usable, free
 }
 
 func places(free []placement.Amounts, request placement.Amounts) int {
@@ -155,7 +165,7 @@ func (c *cluster) size(request placement.Amounts) string {
 	return " with " + enumerate(parts)
 }
 
-// describe gives "2 of 5 nodes are eligible (2 cordoned and 1 tainted a=b:NoSchedule)".
+// describe gives "eligible nodes: 2 of 5 (2 cordoned and 1 tainted a=b:NoSchedule)".
 func (c *cluster) describe(p pool) string {
 	text := fmt.Sprintf("eligible nodes: %d of %d", p.size, len(c.nodes))
 	var reasons []string
@@ -168,26 +178,29 @@ func (c *cluster) describe(p pool) string {
 	return text + " (" + enumerate(reasons) + ")"
 }
 
-// heldBy names the namespaces that hold an accelerator, the pods of the plan's own workloads included.
-func (c *cluster) heldBy(name corev1.ResourceName) string {
-	held := maps.Clone(c.holders[name])
-	if held == nil {
+// heldBy names the namespaces that hold an accelerator on these nodes, and will still hold it after the run.
+func (c *cluster) heldBy(resource int, nodes []bool) string {
+	if !stats.IsAccelerator(c.resources[resource]) {
 		return ""
 	}
-	i := slices.Index(c.resources, name)
+	holdings := slices.Clone(c.holdings)
 	for _, d := range c.demands {
 		for _, r := range d.placed[:d.keeps(len(d.placed))] {
-			held[c.namespace] += r.request[i]
+			holdings = append(holdings, holding{namespace: c.namespace, node: r.node, resource: resource, amount: r.request[resource]})
 		}
+	}
+	held := map[string]int64{}
+	for _, h := range holdings {
+		if h.resource == resource && nodes[h.node] && h.amount > 0 {
+			held[h.namespace] += h.amount
+		}
+	}
+	if len(held) == 0 {
+		return ""
 	}
 	var holders []string
 	for _, namespace := range byCount(held) {
-		if held[namespace] > 0 {
-			holders = append(holders, fmt.Sprintf("%s holds %d", namespace, held[namespace]))
-		}
-	}
-	if len(holders) == 0 {
-		return ""
+		holders = append(holders, fmt.Sprintf("%s holds %d", namespace, held[namespace]))
 	}
 	return " (namespace " + enumerate(holders) + ")"
 }

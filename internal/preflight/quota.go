@@ -179,8 +179,8 @@ func (l ledger) report(r *report) {
 				continue
 			}
 			r.add(errorIf(c.pressing && pressing[name] > hard), c.about,
-				fmt.Sprintf("ResourceQuota %s limits %s to %s, and this would take it from %s to %s",
-					l.quota.Name, name, format(name, hard), format(name, l.now[name]), format(name, all[name])),
+				fmt.Sprintf("ResourceQuota %s limits %s to %s, and the namespace would need %s (it uses %s now)",
+					l.quota.Name, name, format(name, hard), format(name, all[name]), format(name, l.now[name])),
 				fmt.Sprintf("ask for %s less, free that much in the namespace, or ask an administrator to raise the quota", format(name, all[name]-hard)))
 		}
 	}

@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,24 +13,24 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
-	"github.com/mlplat/kubectl-mlplat/internal/kube"
-	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
-// right is a verb on a resource, in the release's namespace unless clusterWide.
-type right struct {
-	verb        string
+// target is a resource, in the release's namespace unless clusterWide.
+type target struct {
 	resource    schema.GroupResource
 	clusterWide bool
+}
+
+type right struct {
+	verb string
+	target
 }
 
 // need is the rights that the run uses for one purpose.
 type need struct {
 	about subject
-	// right.verb is unset.
-	right
+	target
 	verbs []string
 	// name is the object's, where a rule's resourceNames can grant the verbs.
 	name string
@@ -38,14 +39,15 @@ type need struct {
 }
 
 func checkRBAC(ctx context.Context, in *inspection, r *report) error {
+	const createOnce = "ask an administrator to create it once, as 'kubectl mlplat render' prints it"
 	for _, change := range in.Plan.Changes {
 		switch {
 		case refusalOf(change.Rejection) == refusedEscalation:
 			r.add(finding.Error, subjectOf(change), "you may not grant rights that you do not have yourself",
-				withAlternative("ask an administrator to create it once, as 'kubectl mlplat render' prints it", change.IfForbidden))
+				withAlternative(createOnce, change.IfForbidden))
 		case change.Shared && change.Unreadable && (in.Thorough || in.Record != nil):
 			r.add(finding.Unknown, subjectOf(change), "you may not read this, so it is taken to exist as planned",
-				withAlternative("ask an administrator to create it once, as 'kubectl mlplat render' prints it", change.IfForbidden))
+				cmp.Or(change.IfForbidden, createOnce))
 		}
 	}
 	needs := slices.Concat(objectNeeds(in), recordNeeds(in), waitNeeds(in))
@@ -56,30 +58,42 @@ func checkRBAC(ctx context.Context, in *inspection, r *report) error {
 	if err != nil {
 		return err
 	}
+	var unmet []need
 	for _, n := range needs {
 		var lacking []string
 		for _, verb := range n.verbs {
-			n.verb = verb
-			if denied, err := lacks(n.right, n.name); err != nil {
+			if denied, err := lacks(right{verb: verb, target: n.target}, n.name); err != nil {
 				return err
 			} else if denied {
 				lacking = append(lacking, verb)
 			}
 		}
-		if len(lacking) > 0 {
-			reportLacking(r, n, lacking, in.namespace)
+		if n.verbs = lacking; len(lacking) > 0 {
+			unmet = append(unmet, n)
 		}
 	}
+	reportUnmet(r, unmet, in.namespace)
 	return nil
 }
 
-func reportLacking(r *report, n need, verbs []string, namespace string) {
-	where, role := " in namespace "+namespace, "Role"
-	if n.clusterWide {
-		where, role = "", "ClusterRole"
+func reportUnmet(r *report, unmet []need, namespace string) {
+	for _, n := range unmet {
+		// Objects that share an alternative, as a Role and its binding do, are one problem.
+		resources := []string{n.resource.String()}
+		for _, other := range unmet {
+			if n.alternative != "" && other.alternative == n.alternative && slices.Equal(other.verbs, n.verbs) {
+				resources = append(resources, other.resource.String())
+			}
+		}
+		slices.Sort(resources)
+		what := enumerate(slices.Compact(resources))
+		where, role := " in namespace "+namespace, "Role"
+		if n.clusterWide {
+			where, role = "", "ClusterRole"
+		}
+		r.add(finding.Error, n.about, fmt.Sprintf("you may not %s %s%s", strings.Join(n.verbs, " or "), what, where),
+			withAlternative(fmt.Sprintf("ask an administrator for a %s with %s on them", role, enumerate(n.verbs)), n.alternative))
 	}
-	r.add(finding.Error, n.about, fmt.Sprintf("you may not %s %s%s", strings.Join(verbs, " or "), n.resource, where),
-		withAlternative(fmt.Sprintf("ask an administrator for a %s with %s on %s", role, enumerate(verbs), n.resource), n.alternative))
 }
 
 func withAlternative(fix, alternative string) string {
@@ -125,71 +139,4 @@ func reviewer(ctx context.Context, in *inspection) (lacks func(right, string) (b
 		}
 		return denied[wanted], nil
 	}, nil
-}
-
-func objectNeeds(in *inspection) []need {
-	var needs []need
-	if in.namespaceState == namespaceMissing && in.CreateNamespace {
-		needs = append(needs, need{
-			right: right{resource: schema.GroupResource{Resource: "namespaces"}, clusterWide: true}, verbs: []string{"create"},
-			alternative: "have namespace " + in.namespace + " created for you",
-		})
-	}
-	for _, change := range in.Plan.Writes() {
-		// A dry run that passed has shown the right.
-		if change.Result != nil || in.Plan.Snapshot.Unserved[change.Ref().Kind] {
-			continue
-		}
-		n := need{about: subjectOf(change), right: rightOn(change), verbs: []string{"patch"}, name: change.Ref().Name, alternative: change.IfForbidden}
-		switch change.Action {
-		case apply.Created:
-			n.verbs = []string{"create", "patch"}
-		case apply.Deleted:
-			n.verbs, n.alternative = []string{"delete"}, ""
-		}
-		needs = append(needs, n)
-	}
-	return needs
-}
-
-func rightOn(change *apply.Change) right {
-	kind, _ := kube.KindOf(change.Ref().Kind)
-	return right{resource: kind.Resource.GroupResource(), clusterWide: kind.ClusterScoped}
-}
-
-func recordNeeds(in *inspection) []need {
-	if in.Record == nil && !in.DropsRecords {
-		return nil
-	}
-	record := need{about: subject{name: "the release's record"}, right: right{resource: schema.GroupResource{Resource: "secrets"}}, verbs: []string{"patch"}}
-	if in.Record != nil {
-		record.verbs = []string{"create", "patch"}
-	}
-	if in.DropsRecords {
-		record.verbs = append(record.verbs, "delete")
-	}
-	lock := need{about: subject{name: "the release's lock"}, right: right{resource: schema.GroupResource{Group: "coordination.k8s.io", Resource: "leases"}}}
-	create, use := lock, lock
-	create.verbs = []string{"create"}
-	use.verbs, use.name = []string{"get", "update", "delete"}, release.LeaseName(in.Plan.Bundle.Release)
-	return []need{record, create, use}
-}
-
-// waitNeeds covers the watches of a run that waits for its workloads, at the end or at a gate.
-func waitNeeds(in *inspection) []need {
-	if !in.Waits || in.Record == nil {
-		return nil
-	}
-	watching := func(watched right) need {
-		return need{about: subject{name: "waiting for the rollout"}, right: watched, verbs: []string{"list", "watch"}}
-	}
-	var needs []need
-	seen := map[string]bool{}
-	for _, change := range in.Plan.With(apply.Created, apply.Updated, apply.Unchanged) {
-		if kind := change.Ref().Kind; change.Ref().IsWorkload() && !seen[kind] {
-			seen[kind] = true
-			needs = append(needs, watching(rightOn(change)))
-		}
-	}
-	return needs
 }

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
 )
@@ -53,11 +54,11 @@ func refusalOf(err error) refusal {
 		return refusedVerb
 	case forbiddenWith("attempting to grant RBAC permissions"):
 		return refusedEscalation
-	case forbiddenWith("is forbidden: exceeded quota: "):
+	case apply.IsOverQuota(err):
 		return refusedOverQuota
 	case forbiddenWith("is forbidden: failed quota: "):
 		return refusedByQuotaRule
-	case forbiddenWith("is forbidden: status unknown for quota: "):
+	case apply.IsQuotaUncounted(err):
 		return refusedForNow
 	default:
 		return refusedByAdmission

@@ -63,6 +63,11 @@ func (r *report) refuses() bool {
 	return !r.lowered && slices.ContainsFunc(r.entries, func(e *entry) bool { return e.Severity == finding.Error })
 }
 
+// mentions reports whether an error gives this cause.
+func (r *report) mentions(cause string) bool {
+	return slices.ContainsFunc(r.entries, func(e *entry) bool { return e.Severity == finding.Error && strings.HasSuffix(e.Message, cause) })
+}
+
 // dropSurge asks for a rollout that stops an old pod first. Run changes the plan once no check is reading it.
 func (r *report) dropSurge(w *workload, cause, remedy string) {
 	r.cramped = append(r.cramped, cramped{workload: w, cause: cause, remedy: remedy})

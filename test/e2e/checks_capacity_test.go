@@ -34,12 +34,12 @@ func TestCapacityPlacesWholePodsAndInstances(t *testing.T) {
 
 	f.Stack(stack, f.OnOwnNodes(), 6, "")
 	checksRefuse(t, f.Runner).are("error capacity").
-		one("room for 1 of 2 new pods", "nvidia.com/gpu is short", "fit 2 times has 5", neighbour+" holds 3", "checks: {capacity: warning}")
+		one("room for only 1 of 2 new pods", "nvidia.com/gpu is short", "fit 2 times has 5", neighbour+" holds 3", "checks: {capacity: warning}")
 	checksPass(t, f.Runner, "--dry-run", "--set", "checks.capacity=warning").are("warning capacity")
 	checksPass(t, f.As(f.Editor()), "--dry-run").are("unknown capacity")
 	checksPass(t, f.Runner, "--dry-run", "--set", `llms.qwen.podTemplate.spec.schedulerName=volcano`, "--skip-check", "scheduler").are("warning capacity")
 
-	f.Stack(stack, f.OnOwnNodes(), 1, ", acceleratorResource: example.com/tpu")
+	f.Stack(stack, f.OnOwnNodes(), 1, ", image: engine, acceleratorResource: example.com/tpu")
 	checksRefuse(t, f.Runner).are("error capacity").one("no node has any example.com/tpu", "acceleratorResource")
 	f.Stack(stack, f.OnOwnNodes(), 4, "")
 	checksPass(t, f.Runner).are()
@@ -63,7 +63,7 @@ func TestCapacityRefusesOnlyWhenNoPlacementExists(t *testing.T) {
 	f.Stack(stack, f.OnOwnNodes(), 4, 3)
 	checksRefuse(t, f.Runner).are("error capacity").one("Deployment/large and Deployment/small: ", "not together", "split among the nodes")
 	f.Stack(stack, f.OnOwnNodes(), 3, 5)
-	checksRefuse(t, f.Runner).are("error capacity").one("they need 16, 14 is free")
+	checksRefuse(t, f.Runner).are("error capacity").one("they need 16, the eligible nodes have 14 free")
 }
 
 func TestCapacityHonoursSelectorsTaintsAndCordons(t *testing.T) {
@@ -85,7 +85,7 @@ func TestCapacityOfAFullCluster(t *testing.T) {
 		apps: {%s: {image: "web:%d", replicas: 2}}`
 	f.Stack(stack, f.OnOwnNodes(), "web", 1)
 	checksPass(t, f.Runner).are()
-	checkedRun(t, f.Runner, 3, "scale", harness.Release, "web=3").are("error capacity").one("room for 0 of 1 new pod", "cpu is short").result.WroteNothing()
+	checkedRun(t, f.Runner, 3, "scale", harness.Release, "web=3").are("error capacity").one("no room for 1 new pod", "cpu is short: none is free").result.WroteNothing()
 
 	f.Stack(stack, f.OnOwnNodes(), "web", 2)
 	checksPass(t, f.Runner).are("warning capacity").one("maxSurge 0", "one pod short")

@@ -42,7 +42,7 @@ func TestQuotaSumsThePlanAndCountsWhatTheReleaseHolds(t *testing.T) {
 		  web: {image: "web:1", replicas: 2}
 		  gpu: {image: gpu, accelerators: 2}`)
 
-	checksRefuse(t, editor, "--set", "apps.web.replicas=3").are("error quota").one("requests.cpu to 1500m", "from 0 to 2", "500m less")
+	checksRefuse(t, editor, "--set", "apps.web.replicas=3").are("error quota").one("requests.cpu to 1500m", "would need 2 (it uses 0 now)", "500m less")
 	checksRefuse(t, editor, "--set", "apps.gpu.accelerators=3").are("error quota").one("Deployment/gpu: ", "requests.nvidia.com/gpu to 2")
 	checksPass(t, editor).are()
 
@@ -79,13 +79,16 @@ func TestQuotaOfObjectsAndNodePorts(t *testing.T) {
 	checksPass(t, f.Runner).are()
 	f.Stack(`apps: {front: {image: web, nodePort: %d}, job: {image: job}}`, port+1)
 	checksPass(t, f.Runner).are()
+	// So does a Service that gives up its port.
+	f.Stack(`apps: {front: {image: web}, job: {image: job, nodePort: %d}}`, port+2)
+	checksPass(t, f.Runner).are()
 }
 
 func TestQuotaOfStorage(t *testing.T) {
 	f := setup(t)
 	checksQuota(f, "{standard.storageclass.storage.k8s.io/requests.storage: 5Gi}")
 	f.Stack(`kafka: {events: {brokers: 2, quorum: 1, storage: {size: 2Gi, quorumSize: 1Gi}}}`)
-	checksRefuse(t, f.Runner, "--set", "kafka.events.brokers=3").are("error quota").one("requests.storage to 5Gi", "to 7Gi")
+	checksRefuse(t, f.Runner, "--set", "kafka.events.brokers=3").are("error quota").one("requests.storage to 5Gi", "need 7Gi")
 	checksPass(t, f.Runner, "--dry-run", "--set", "kafka.events.brokers=3", "--set", "kafka.events.storage.class=fixed").are()
 	checksPass(t, f.Runner).are()
 	// The claims that exist are not asked for again.
@@ -100,10 +103,10 @@ func TestQuotaDemandsLimitsThatALimitRangeMaySupply(t *testing.T) {
 
 	f.Apply(`{apiVersion: v1, kind: LimitRange, metadata: {name: defaults}, spec: {limits: [{type: Container, default: {memory: 512Mi}, max: {memory: 1Gi}}]}}`)
 	checksAwaitAdmission(f, "maximum memory usage", corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("2Gi")})
-	checksRefuse(t, f.Runner, "--set", "apps.web.replicas=3").are("error quota").one("to 1536Mi")
+	checksRefuse(t, f.Runner, "--set", "apps.web.replicas=3").are("error quota").one("need 1536Mi")
 	checksPass(t, f.Runner).are()
 	// The full quota now refuses the pod's dry run, so the default has to come from the LimitRange itself.
-	checksRefuse(t, f.Runner, "--set", "apps.web.replicas=3").are("error quota").one("from 1Gi to 1536Mi")
+	checksRefuse(t, f.Runner, "--set", "apps.web.replicas=3").are("error quota").one("need 1536Mi (it uses 1Gi now)")
 }
 
 func TestQuotaWithAScopeCountsOnlyItsPods(t *testing.T) {

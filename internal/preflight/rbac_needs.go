@@ -1,0 +1,80 @@
+package preflight
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+)
+
+func objectNeeds(in *inspection) []need {
+	var needs []need
+	if in.namespaceState == namespaceMissing && in.CreateNamespace {
+		needs = append(needs, need{
+			target: target{resource: schema.GroupResource{Resource: "namespaces"}, clusterWide: true}, verbs: []string{"create"},
+			alternative: "have namespace " + in.namespace + " created for you",
+		})
+	}
+	for _, change := range in.Plan.Writes() {
+		if in.Plan.Snapshot.Unserved[change.Ref().Kind] {
+			continue
+		}
+		n := need{about: subjectOf(change), target: targetOf(change), verbs: []string{"patch"}, name: change.Ref().Name, alternative: change.IfForbidden}
+		switch change.Action {
+		case apply.Created:
+			n.verbs = []string{"create", "patch"}
+		case apply.Deleted:
+			n.verbs, n.alternative = []string{"delete"}, ""
+		}
+		if change.Result != nil || refusalOf(change.Rejection) == refusedEscalation {
+			// The dry run got past the authorizer.
+			n.verbs = nil
+		}
+		if change.Action == apply.Updated && (change.Foreign || change.Autoscaled) {
+			// These are read again just before their write.
+			n.verbs = append(n.verbs, "get")
+		}
+		needs = append(needs, n)
+	}
+	return needs
+}
+
+func targetOf(change *apply.Change) target {
+	kind, _ := kube.KindOf(change.Ref().Kind)
+	return target{resource: kind.Resource.GroupResource(), clusterWide: kind.ClusterScoped}
+}
+
+func recordNeeds(in *inspection) []need {
+	if in.Record == nil && !in.DropsRecords {
+		return nil
+	}
+	record := need{about: subject{name: "the release's record"}, target: target{resource: schema.GroupResource{Resource: "secrets"}}, verbs: []string{"patch"}}
+	if in.Record != nil {
+		record.verbs = []string{"create", "patch"}
+	}
+	if in.DropsRecords {
+		record.verbs = append(record.verbs, "delete")
+	}
+	lock := need{about: subject{name: "the release's lock"}, target: target{resource: schema.GroupResource{Group: "coordination.k8s.io", Resource: "leases"}}}
+	create, use := lock, lock
+	create.verbs = []string{"create"}
+	use.verbs, use.name = []string{"get", "update", "delete"}, release.LeaseName(in.Plan.Bundle.Release)
+	return []need{record, create, use}
+}
+
+// waitNeeds covers the watches of a run that waits for its workloads.
+func waitNeeds(in *inspection) []need {
+	if !in.Waits || in.Record == nil {
+		return nil
+	}
+	var needs []need
+	seen := map[string]bool{}
+	for _, change := range in.Plan.With(apply.Created, apply.Updated, apply.Unchanged) {
+		if kind := change.Ref().Kind; change.Ref().IsWorkload() && !seen[kind] {
+			seen[kind] = true
+			needs = append(needs, need{about: subject{name: "waiting for the rollout"}, target: targetOf(change), verbs: []string{"list", "watch"}})
+		}
+	}
+	return needs
+}
