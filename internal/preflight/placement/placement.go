@@ -56,7 +56,7 @@ type Budget int
 
 // Solve reports whether every pod of the problem can have a node at the same time.
 func Solve(problem Problem, budget *Budget) Verdict {
-	problem = simplified(problem)
+	problem = withoutFullNodes(simplified(problem))
 	if newBoard(problem).fillGreedily() {
 		return Fits
 	}
@@ -117,6 +117,31 @@ func simplified(problem Problem) Problem {
 		if hasA && hasB {
 			result.Separations = append(result.Separations, Separation{A: a, B: b, Domains: rule.Domains})
 		}
+	}
+	return result
+}
+
+// withoutFullNodes drops the nodes that have room for no pod at all, which in a busy cluster are most.
+// It leaves a problem with separations alone, since their domains are numbered by node.
+func withoutFullNodes(problem Problem) Problem {
+	if len(problem.Groups) == 0 || len(problem.Separations) > 0 {
+		return problem
+	}
+	least := slices.Clone(problem.Groups[0].Request)
+	for _, group := range problem.Groups {
+		for resource, wanted := range group.Request {
+			least[resource] = min(least[resource], wanted)
+		}
+	}
+	var open []int
+	for node, free := range problem.Free {
+		if Room(free, least) > 0 {
+			open = append(open, node)
+		}
+	}
+	result := Problem{Free: permuted(problem.Free, open), Groups: problem.Groups}
+	for _, pool := range problem.Pools {
+		result.Pools = append(result.Pools, permuted(pool, open))
 	}
 	return result
 }
