@@ -116,6 +116,8 @@ func admitPods(in *inspection, r *report, explained map[*apply.Change]bool) erro
 		case explained[w.change]:
 		case t.untried != nil && w.starts():
 			untried = t.untried
+		case t.lacksAccount && w.starts():
+			r.add(finding.Unknown, w.subject(), "the pods cannot be tried before their service account exists", "to have them checked, create the account first")
 		case refusalOf(t.refusal) == refusedByAdmission:
 			r.add(w.severity(), w.subject(), "the server would refuse the pods: "+reasonOf(t.refusal), podFix(t.refusal))
 		}

@@ -217,7 +217,7 @@ func (c *cluster) acceleratorFix() string {
 	if len(offered) == 0 {
 		return "ask an administrator whether its device plugin is running"
 	}
-	return "set acceleratorResource to one that the nodes have: " + enumerate(byCount(offered))
+	return "name a resource that the nodes have (for a GPU or NPU, in acceleratorResource): " + enumerate(byCount(offered))
 }
 
 // byCount sorts the keys, largest count first.

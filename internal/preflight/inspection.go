@@ -9,6 +9,8 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
@@ -73,6 +75,11 @@ func inspect(ctx context.Context, client *kube.Client, input Input) (*inspection
 		return volume, failed("get PersistentVolumes", err)
 	})
 	return in, nil
+}
+
+func (in *inspection) creates(ref bundle.Ref) bool {
+	change := in.Plan.Change(ref)
+	return change != nil && change.Action == apply.Created
 }
 
 // oncePerKey is sync.OnceValues for a function with an argument.

@@ -98,8 +98,12 @@ func reportUnspecified(in *inspection, r *report, quotas []corev1.ResourceQuota,
 	for _, w := range planned(in.workloads) {
 		t, found := trials[w], false
 		proven := refusalOf(t.refusal) == refusedByQuotaRule
+		// The server sums only a pod that meets the rule, so our estimate lacks something that it adds.
+		if refusalOf(t.refusal) == refusedOverQuota {
+			continue
+		}
 		for i, quota := range quotas {
-			if lacking := unspecified(&quotas[i], t.pod); len(lacking) > 0 && covers(&quotas[i], t.pod) && (proven || !t.resolved) {
+			if lacking := unspecified(&quotas[i], t.pod); len(lacking) > 0 && covers(&quotas[i], t.pod) {
 				found = true
 				r.add(errorIf(w.starts() && (proven || !t.guessed)), w.subject(),
 					fmt.Sprintf("ResourceQuota %s refuses pods unless every container sets %s", quota.Name, enumerate(lacking)),

@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
@@ -29,8 +28,10 @@ type trial struct {
 	missing []reference
 	// resolved means that the server looked up the pod's service account and classes, so that missing is complete.
 	resolved bool
-	// untried is why the server gave no verdict, if the user is to hear of it.
+	// untried is the failure of the request itself.
 	untried error
+	// lacksAccount means that there can be no verdict until the pod's service account exists.
+	lacksAccount bool
 }
 
 // tryPods dry-runs one pod for each distinct template.
@@ -112,7 +113,7 @@ func tryPod(ctx context.Context, in *inspection, w *workload) (*trial, error) {
 // run repeats the dry run without each reference that the server misses, since that would hide every other objection.
 func (t *trial) run(ctx context.Context, in *inspection, pod *corev1.Pod) error {
 	account := bundle.Ref{Kind: "ServiceAccount", Name: pod.Spec.ServiceAccountName}
-	if change := in.Plan.Change(account); change != nil && change.Action == apply.Created {
+	if account.Name != "" && in.creates(account) {
 		pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount = "", ""
 	}
 	for {
@@ -136,8 +137,10 @@ func (t *trial) run(ctx context.Context, in *inspection, pod *corev1.Pod) error 
 		aboutStandIn := regexp.MustCompile(`(?i)service ?account`).MatchString(err.Error()) && pod.Spec.ServiceAccountName != account.Name ||
 			strings.Contains(err.Error(), `serviceaccount "default" not found`)
 		switch reason := refusalOf(err); {
-		case reason == refusedVerb || aboutStandIn || !isVerdict(err):
+		case reason == refusedVerb || !isVerdict(err):
 			t.untried = failed("create Pods, even as a dry run", err)
+		case aboutStandIn:
+			t.lacksAccount = true
 		default:
 			t.refusal, t.resolved = err, reason != refusedByAdmission
 		}

@@ -93,6 +93,7 @@ func TestQuotaOfStorage(t *testing.T) {
 	checksPass(t, f.Runner).are()
 	// The claims that exist are not asked for again.
 	checksPass(t, f.Runner, "--dry-run", "--set", "kafka.events.env.A=b").are()
+	checksRefuse(t, f.Runner, "--set", "kafka.events.storage.size=3Gi").are("error quota").one("need 7Gi (it uses 5Gi now)")
 }
 
 func TestQuotaDemandsLimitsThatALimitRangeMaySupply(t *testing.T) {

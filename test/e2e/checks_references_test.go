@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"fmt"
+	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/mlplat/kubectl-mlplat/test/harness"
@@ -109,4 +112,18 @@ func TestReferencesToASingleNodeVolume(t *testing.T) {
 	checksPass(t, f.Runner, "--dry-run").are("warning references").one("only if they land on one node")
 	f.Stack(stack, 1, 8, f.OnOwnNodes())
 	checksPass(t, f.Runner, "--dry-run").are()
+
+	// Older clusters lack this access mode, so the proxy gives it to the claim.
+	singlePod := f.Through(func(w http.ResponseWriter, r *http.Request, cluster http.Handler) {
+		if !strings.HasSuffix(r.URL.Path, "/persistentvolumeclaims") {
+			cluster.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"apiVersion": "v1", "kind": "PersistentVolumeClaimList",
+			"items": [{"metadata": {"name": "ml-models"}, "spec": {"accessModes": ["ReadWriteOncePod"]}}]}`)
+	})
+	checksPass(t, singlePod, "--dry-run").are()
+	f.Stack(stack, 2, 4, f.OnOwnNodes())
+	checksRefuse(t, singlePod).are("error references").one("ReadWriteOncePod", "2 pods")
 }

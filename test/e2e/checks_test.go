@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -187,6 +188,21 @@ func TestChecksOfSchedulersAndQueues(t *testing.T) {
 	f.Apply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: %s}}`, scheduler)
 	checksPass(t, f.Runner, "--dry-run").are("warning scheduler").one("Kueue")
 	checksPass(t, f.As(f.Editor()), "--dry-run", "--skip-check", "capacity").are("warning scheduler", "unknown scheduler")
+
+	withQueue := func(name string) harness.Runner {
+		return f.Through(func(w http.ResponseWriter, r *http.Request, cluster http.Handler) {
+			switch r.URL.Path {
+			case "/apis/kueue.x-k8s.io":
+				fmt.Fprint(w, `{"preferredVersion": {"version": "v1beta2"}}`)
+			case "/apis/kueue.x-k8s.io/v1beta2/namespaces/" + f.Namespace + "/localqueues/" + name:
+				fmt.Fprint(w, `{}`)
+			default:
+				cluster.ServeHTTP(w, r)
+			}
+		})
+	}
+	checksPass(t, withQueue("production"), "--dry-run").are("warning scheduler").one("Kueue has no queue research")
+	checksPass(t, withQueue("research"), "--dry-run").are()
 }
 
 func TestChecksReadOnlyWhatThePlanNeeds(t *testing.T) {
