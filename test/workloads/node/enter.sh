@@ -1,0 +1,27 @@
+# Turns new, empty namespaces into a node's machine, then runs the arguments.
+set -euo pipefail
+
+read -r _ outside_root _ </proc/self/uid_map
+if [ $$ != 1 ] || [ "$outside_root" = 0 ]; then
+	echo "$0 must be the first process of new namespaces whose root is not the machine's" >&2
+	exit 1
+fi
+
+mount -t proc proc /proc
+while read -r _ target type _; do
+	case $type in cgroup*) mount -o remount,bind,ro "$target" ;; esac
+done <<<"$(</proc/self/mounts)"
+for dir in /run /var/lib /var/log; do mount -t tmpfs tmpfs "$dir"; done
+mount --make-rshared /
+hostname node
+
+ip link set lo up
+ip link add cni0 address 02:00:00:00:00:01 type bridge
+ip address add 10.244.0.1/24 dev cni0
+ip link set cni0 up
+# Nothing lies beyond the bridge, but a packet for a Service needs a route before kube-proxy's rules see it.
+ip route add default dev cni0
+ln -s "$PWD/tools/usr/lib/cni" /run/cni-plugins
+
+# No exec: the first process has to collect the orphans.
+"$@" || exit
