@@ -45,7 +45,8 @@ var (
 
 	vllmImage   = image{name: "vllm/vllm-openai:v" + vllmVersion, layers: []recipe{"python"}, standIn: "engine"}
 	sglangImage = image{name: "lmsysorg/sglang:v" + sglangVersion, layers: []recipe{"python"}, standIn: "engine"}
-	llamaImage  = image{name: "ghcr.io/ggml-org/llama.cpp:server-b9222", layers: []recipe{"llamacpp 9222"}}
+	// conda-forge trails the official image by some builds.
+	llamaImage = image{name: "ghcr.io/ggml-org/llama.cpp:server-b11960", layers: []recipe{"llamacpp 9222"}}
 
 	vllmRouterImage = image{name: "vllm/vllm-router:v0.1.17",
 		layers: []recipe{"python", "wheel vllm-router==0.1.17"}}

@@ -1,4 +1,7 @@
-"""Gives argument lists to an engine's own parser. Reads a JSON list of them, and writes each one's error, or ""."""
+"""Gives argument lists to an engine's own parser. Reads a JSON list of them, and writes each one's error, or "".
+
+Abbreviations are refused, so that a misspelt flag cannot pass as the start of another.
+"""
 
 import contextlib
 import io
@@ -21,7 +24,7 @@ def vllm_parser() -> Parser:
     from vllm.utils.argparse_utils import FlexibleArgumentParser
 
     serve, parser = ServeSubcommand(), FlexibleArgumentParser(prog="vllm")
-    serve.subparser_init(parser.add_subparsers(required=True, dest="subparser"))
+    serve.subparser_init(parser.add_subparsers(required=True, dest="subparser")).allow_abbrev = False
     return lambda args: serve.validate(parser.parse_args(args))
 
 
@@ -30,7 +33,7 @@ def sglang_parser() -> Parser:
 
     from sglang.srt.server_args import ServerArgs
 
-    parser = argparse.ArgumentParser(prog="sglang")
+    parser = argparse.ArgumentParser(prog="sglang", allow_abbrev=False)
     ServerArgs.add_cli_args(parser)
     return parser.parse_args
 

@@ -1,0 +1,122 @@
+//go:build workloads && linux
+
+package workloads
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestLlamaCPP(t *testing.T) {
+	dir, err := recipe("model HuggingFaceTB/SmolLM2-135M-Instruct").cook()
+	check(t, err)
+	weights, err := os.ReadFile(filepath.Join(dir, "model.gguf"))
+	check(t, err)
+	s := newScenario(t, "llama.yaml", llamaImage)
+	s.claim("weights", map[string][]byte{"model.gguf": weights})
+
+	s.deploy()
+	answer := s.awaitAnswer(s.chat(31000, "smol"))
+	t.Logf("The model says: %s", answer)
+	requireText(t, answer, "Paris")
+}
+
+// chat returns a function that asks for a chat completion and gives its text.
+func (s *scenario) chat(port int, model string) func() (string, error) {
+	const question = `{"model": %q, "temperature": 0, "max_tokens": 16,
+		"messages": [{"role": "user", "content": "What is the capital of France?"}]}`
+	return func() (string, error) {
+		var answer struct {
+			Choices []struct{ Message struct{ Content string } }
+		}
+		if err := s.request(port, "/v1/chat/completions", fmt.Sprintf(question, model), &answer); err != nil {
+			return "", err
+		}
+		if len(answer.Choices) == 0 {
+			return "", errors.New("the answer has no choices")
+		}
+		return answer.Choices[0].Message.Content, nil
+	}
+}
+
+// forEachEngine runs a scenario with the stand-in for each engine, and that engine's real router.
+func forEachEngine(t *testing.T, file string, run func(*testing.T, *scenario)) {
+	for _, engine := range []struct {
+		name          string
+		image, router image
+	}{{"vllm", vllmImage, vllmRouterImage}, {"sglang", sglangImage, sglangRouterImage}} {
+		t.Run(engine.name, func(t *testing.T) {
+			s := newScenario(t, file, engine.image, engine.router)
+			s.set("llms.chat.engine=" + engine.name)
+			run(t, s)
+		})
+	}
+}
+
+// A stand-in's answer names the pods that made it, each with its revision.
+func madeBy(instance, revision string) string {
+	var pods []string
+	for rank := range 3 {
+		pods = append(pods, fmt.Sprintf("%s-%d@%s", instance, rank, revision))
+	}
+	return strings.Join(pods, " ")
+}
+
+func TestMultiPod(t *testing.T) {
+	forEachEngine(t, "multi-pod.yaml", func(t *testing.T, s *scenario) {
+		chat := s.chat(31003, "stand-in")
+		s.deploy()
+		requireText(t, s.awaitAnswer(chat), madeBy("chat-0", "first"))
+
+		for _, loss := range []struct {
+			what, pod string
+			end       func(string)
+		}{{"killed worker", "chat-0-2", s.kill}, {"killed leader", "chat-0-0", s.kill}, {"deleted worker", "chat-0-1", s.deletePod}} {
+			t.Logf("After a %s the whole instance restarts, and serves again.", loss.what)
+			before := s.lives("chat-0-")
+			loss.end(loss.pod)
+			s.awaitRestart(before)
+			requireText(t, s.awaitAnswer(chat), madeBy("chat-0", "first"))
+		}
+
+		t.Log("A template change rolls through.")
+		s.set("llms.chat.env.REVISION=second")
+		s.deploy()
+		requireText(t, s.awaitAnswer(chat), madeBy("chat-0", "second"))
+
+		t.Log("With two instances, it drops no request.")
+		s.set("llms.chat.instances=2")
+		s.deploy("--update-instance-num")
+		traffic := s.startTraffic(4, chat)
+		traffic.await(madeBy("chat-1", "second"))
+		s.set("llms.chat.env.REVISION=third")
+		s.deploy()
+		traffic.await(madeBy("chat-0", "third"))
+		traffic.await(madeBy("chat-1", "third"))
+
+		t.Log("A template that crashes stops at the first instance, and the next deploy repairs it.")
+		requireText(t, s.mlplat(4, s.deployArgs("--set", "llms.chat.env.REVISION=broken")...).stderr, "this revision cannot load")
+		traffic.await(madeBy("chat-1", "third"))
+		s.deploy()
+		traffic.await(madeBy("chat-0", "third"))
+		traffic.requireNoneDropped()
+	})
+}
+
+// awaitRestart waits until every container in before, a result of lives, has a successor.
+func (s *scenario) awaitRestart(before map[string]string) {
+	s.t.Helper()
+	s.eventually("every pod to restart", func() error {
+		now := s.lives("")
+		for pod, life := range before {
+			if now[pod] == "" || now[pod] == life {
+				return fmt.Errorf("%s has not", pod)
+			}
+		}
+		return nil
+	})
+}

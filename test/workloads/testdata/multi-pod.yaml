@@ -1,0 +1,9 @@
+apiVersion: mlplat/v1
+name: shop
+llms:
+  chat:
+    model: stand-in
+    nodePort: 31003
+    pods: 3
+    accelerators: 1
+    env: {REVISION: first}

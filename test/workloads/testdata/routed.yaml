@@ -1,0 +1,10 @@
+apiVersion: mlplat/v1
+name: shop
+llms:
+  chat:
+    model: stand-in
+    nodePort: 31002
+    accelerators: 1
+    pods: 2
+    instances: 2
+    router: {args: [--policy, round_robin]}
