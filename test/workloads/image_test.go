@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -62,15 +63,36 @@ var (
 		standIn: "services", command: []string{"python3", "/app/kafka_client.py"}}
 )
 
-// load puts the image on the node. Layers that are there already are not unpacked again.
+// load puts the image on the node, unless it is there already.
 func (n *node) load(i image) error {
-	var layers []*io.SectionReader
+	var files []string
 	for _, r := range append([]recipe{"base"}, i.layers...) {
 		dir, err := r.cook()
 		if err != nil {
 			return err
 		}
-		file, err := os.Open(filepath.Join(dir, "layer.tar"))
+		files = append(files, filepath.Join(dir, "layer.tar"))
+	}
+	var top bytes.Buffer
+	if i.standIn != "" {
+		if err := packExecutables(&top, os.DirFS(filepath.Join("standins", i.standIn))); err != nil {
+			return err
+		}
+	}
+	receipt, content := n.path("images", url.PathEscape(i.name)), fmt.Sprint(i, files, sha256.Sum256(top.Bytes()))
+	if loaded, _ := readText(receipt); loaded == content {
+		return nil
+	}
+	if err := n.importLayers(i, files, top.Bytes()); err != nil {
+		return err
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(receipt), 0o755), os.WriteFile(receipt, []byte(content), 0o644))
+}
+
+func (n *node) importLayers(i image, files []string, top []byte) error {
+	var layers []*io.SectionReader
+	for _, name := range files {
+		file, err := os.Open(name)
 		if err != nil {
 			return err
 		}
@@ -81,14 +103,9 @@ func (n *node) load(i image) error {
 		}
 		layers = append(layers, io.NewSectionReader(file, 0, info.Size()))
 	}
-	if i.standIn != "" {
-		var layer bytes.Buffer
-		if err := packExecutables(&layer, os.DirFS(filepath.Join("standins", i.standIn))); err != nil {
-			return err
-		}
-		layers = append(layers, io.NewSectionReader(bytes.NewReader(layer.Bytes()), 0, int64(layer.Len())))
+	if len(top) > 0 {
+		layers = append(layers, io.NewSectionReader(bytes.NewReader(top), 0, int64(len(top))))
 	}
-
 	reader, writer := io.Pipe()
 	defer reader.Close()
 	go func() { writer.CloseWithError(i.save(tar.NewWriter(writer), layers)) }()

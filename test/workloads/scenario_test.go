@@ -64,7 +64,8 @@ func (s *scenario) close() {
 }
 
 func (s *scenario) logState() {
-	s.t.Log(s.kubectl("get", "pods,services,endpointslices,events", "--output=wide"))
+	s.t.Log(s.kubectl("get", "pods,services,endpointslices", "--output=wide"))
+	s.t.Log(s.kubectl("events", "--types=Warning"))
 	for _, pod := range s.pods("") {
 		s.t.Logf("log of %s:\n%s", pod.Name, s.kubectl("logs", "--tail=40", pod.Name))
 		if restarts(pod) > 0 {
