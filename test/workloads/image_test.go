@@ -65,6 +65,8 @@ var (
 
 // load puts the image on the node, unless it is there already.
 func (n *node) load(i image) error {
+	n.loading.Lock()
+	defer n.loading.Unlock()
 	var files []string
 	for _, r := range append([]recipe{"base"}, i.layers...) {
 		dir, err := r.cook()

@@ -89,8 +89,8 @@ func (k kafkaClient) produceToEachPartition(topic, prefix string) (values []stri
 	return values
 }
 
-// producer returns a function that sends a new message to the next partition.
-func (k kafkaClient) producer(topic string) func() (string, error) {
+// producer sends a new message to the next partition.
+func (k kafkaClient) producer(topic string) sender {
 	var sent atomic.Int64
 	return func() (string, error) {
 		number := sent.Add(1)

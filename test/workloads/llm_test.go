@@ -25,8 +25,8 @@ func TestLlamaCPP(t *testing.T) {
 	requireText(t, answer, "Paris")
 }
 
-// chat returns a function that asks for a chat completion and gives its text.
-func (s *scenario) chat(port int, model string) func() (string, error) {
+// chat asks for a chat completion and gives its text.
+func (s *scenario) chat(port int, model string) sender {
 	const question = `{"model": %q, "temperature": 0, "max_tokens": 16,
 		"messages": [{"role": "user", "content": "What is the capital of France?"}]}`
 	return func() (string, error) {
@@ -44,15 +44,19 @@ func (s *scenario) chat(port int, model string) func() (string, error) {
 }
 
 // forEachEngine runs a scenario with the stand-in for each engine, and that engine's real router.
-func forEachEngine(t *testing.T, file string, run func(*testing.T, *scenario)) {
+// These scenarios mostly wait, so they run side by side.
+func forEachEngine(t *testing.T, file string, run func(t *testing.T, s *scenario, chat sender)) {
+	t.Parallel()
 	for _, engine := range []struct {
 		name          string
 		image, router image
 	}{{"vllm", vllmImage, vllmRouterImage}, {"sglang", sglangImage, sglangRouterImage}} {
 		t.Run(engine.name, func(t *testing.T) {
+			t.Parallel()
 			s := newScenario(t, file, engine.image, engine.router)
-			s.set("llms.chat.engine=" + engine.name)
-			run(t, s)
+			port := 31100 + int(s.portsTaken.Add(1))
+			s.set("llms.chat.engine="+engine.name, fmt.Sprint("llms.chat.nodePort=", port))
+			run(t, s, s.chat(port, "stand-in"))
 		})
 	}
 }
@@ -67,8 +71,7 @@ func madeBy(instance, revision string) string {
 }
 
 func TestMultiPod(t *testing.T) {
-	forEachEngine(t, "multi-pod.yaml", func(t *testing.T, s *scenario) {
-		chat := s.chat(31003, "stand-in")
+	forEachEngine(t, "multi-pod.yaml", func(t *testing.T, s *scenario, chat sender) {
 		s.deploy()
 		requireText(t, s.awaitAnswer(chat), madeBy("chat-0", "first"))
 

@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -44,6 +46,8 @@ type node struct {
 
 	kubeconfig string
 	client     kubernetes.Interface
+	loading    sync.Mutex
+	portsTaken atomic.Int32
 }
 
 // open starts the node, or finds the kept one, and returns once it can run pods.

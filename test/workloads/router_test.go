@@ -5,8 +5,7 @@ package workloads
 import "testing"
 
 func TestPrefillDecode(t *testing.T) {
-	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario) {
-		chat := s.chat(31001, "stand-in")
+	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario, chat sender) {
 		s.deploy()
 		requireText(t, s.awaitAnswer(chat), "chat-prefill-0-", "chat-decode-0-")
 		first, traffic := s.lives(""), s.startTraffic(4, chat)
@@ -28,8 +27,7 @@ func TestPrefillDecode(t *testing.T) {
 }
 
 func TestStaticRouter(t *testing.T) {
-	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario) {
-		chat := s.chat(31001, "stand-in")
+	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario, chat sender) {
 		s.set("llms.chat.router.discovery=static")
 		s.deploy()
 		requireText(t, s.awaitAnswer(chat), "chat-prefill-0-", "chat-decode-0-")
@@ -47,8 +45,7 @@ func TestStaticRouter(t *testing.T) {
 }
 
 func TestRoutedMultiPod(t *testing.T) {
-	forEachEngine(t, "routed.yaml", func(t *testing.T, s *scenario) {
-		chat := s.chat(31002, "stand-in")
+	forEachEngine(t, "routed.yaml", func(t *testing.T, s *scenario, chat sender) {
 		s.deploy()
 		s.awaitAnswer(chat)
 		router, traffic := s.lives("chat-router-"), s.startTraffic(4, chat)

@@ -42,6 +42,9 @@ func (n *node) request(port int, path, body string, answer any) error {
 	return json.Unmarshal(text, answer)
 }
 
+// A sender makes one request, and returns the text of the answer.
+type sender func() (string, error)
+
 // traffic is a few clients that each send one request after another, and never retry.
 type traffic struct {
 	s       *scenario
@@ -53,7 +56,7 @@ type traffic struct {
 	failures []error
 }
 
-func (s *scenario) startTraffic(clients int, send func() (string, error)) *traffic {
+func (s *scenario) startTraffic(clients int, send sender) *traffic {
 	ctx, cancel := context.WithTimeout(s.t.Context(), 3*patience)
 	traffic := &traffic{s: s, cancel: cancel}
 	for range clients {
@@ -115,7 +118,7 @@ func (t *traffic) firstFailures() error {
 }
 
 // awaitAnswer bridges the moment between a pod's readiness and kube-proxy's rule for it.
-func (s *scenario) awaitAnswer(send func() (string, error)) (answer string) {
+func (s *scenario) awaitAnswer(send sender) (answer string) {
 	s.t.Helper()
 	s.eventually("an answer", func() (err error) {
 		answer, err = send()

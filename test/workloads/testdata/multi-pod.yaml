@@ -3,7 +3,6 @@ name: shop
 llms:
   chat:
     model: stand-in
-    nodePort: 31003
     pods: 3
     accelerators: 1
     env: {REVISION: first}

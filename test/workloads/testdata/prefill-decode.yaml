@@ -3,7 +3,6 @@ name: shop
 llms:
   chat:
     model: stand-in
-    nodePort: 31001
     accelerators: 1
     env: {REVISION: first}
     prefill: {instances: 1}

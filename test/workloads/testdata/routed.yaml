@@ -3,7 +3,6 @@ name: shop
 llms:
   chat:
     model: stand-in
-    nodePort: 31002
     accelerators: 1
     pods: 2
     instances: 2
