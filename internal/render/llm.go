@@ -28,15 +28,15 @@ func (c *component) llm(spec *config.LLM) {
 	shared := c.step(c.name)
 	c.add(shared, l.frontService())
 	l.addSupervisor(shared)
-	if spec.Router != nil {
-		l.addRouter()
-	}
 	for _, pool := range l.pools {
 		if spec.Numbered(pool) {
 			l.addInstances(pool, shared)
 		} else {
 			l.addReplicas(pool, shared)
 		}
+	}
+	if spec.Router != nil {
+		l.addRouter()
 	}
 }
 
@@ -81,10 +81,14 @@ func (l *llm) addReplicas(pool config.Pool, step string) {
 func (l *llm) addInstances(pool config.Pool, shared string) {
 	gates := []bundle.Gate{{Step: shared}}
 	for index := range *pool.Count {
-		step := l.step(fmt.Sprintf("%s/%s-%d", l.name, pool.Role, index), gates...)
+		step := l.step(l.instanceStep(pool, index), gates...)
 		l.addInstance(pool, index, step)
 		gates = []bundle.Gate{{Step: shared}, {Step: step, OnRestart: true}}
 	}
+}
+
+func (l *llm) instanceStep(pool config.Pool, index int32) string {
+	return fmt.Sprintf("%s/%s-%d", l.name, pool.Role, index)
 }
 
 func (l *llm) addInstance(pool config.Pool, index int32, step string) {

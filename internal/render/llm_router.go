@@ -8,13 +8,14 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
 )
 
 // addRouter adds the engine's own router. With label discovery nothing in it depends on the counts.
 func (l *llm) addRouter() {
 	router, name, at := l.spec.Router, l.name+"-"+config.RoleRouter, l.path+".router"
-	step := l.step(l.name + "/" + config.RoleRouter)
+	step := l.step(l.name+"/"+config.RoleRouter, l.routerGates()...)
 	image, command := l.routerCommand()
 	// /readiness fails while a role has no instance, which would make scaling to zero look like an outage of the router.
 	alive := httpGet("/liveness", httpPort)
@@ -54,6 +55,19 @@ func (l *llm) addRouter() {
 	l.add(step, l.deployment(name, config.RoleRouter, router.PodSettings, replicas, l.podTemplate(p))).Origin = l.cfg.Origin(at)
 }
 
+// routerGates hold a static router back until its whole list is ready: it would send requests to one that is still loading.
+func (l *llm) routerGates() (gates []bundle.Gate) {
+	if !l.spec.IsStatic() {
+		return nil
+	}
+	for _, pool := range l.pools {
+		for index := range *pool.Count {
+			gates = append(gates, bundle.Gate{Step: l.instanceStep(pool, index)})
+		}
+	}
+	return gates
+}
+
 func (l *llm) routerCommand() (image string, c commandLine) {
 	image, disaggregate := "vllm/vllm-router:v0.1.17", "--vllm-pd-disaggregation"
 	c = commandLine{program: []string{"vllm-router"}, extra: l.spec.Router.Args}
@@ -77,6 +91,9 @@ func (l *llm) routerCommand() (image string, c commandLine) {
 	}
 	// Only this check notices an instance that fails without being deleted, and by default it takes three minutes.
 	c.suggest("--health-check-interval-secs", "5")
+	// Until then, it must be shut out before a request has spent its five attempts on it. The default takes ten failures.
+	c.suggest("--cb-failure-threshold", "3")
+	c.suggest("--cb-timeout-duration-secs", "10")
 	c.suggest("--worker-startup-timeout-secs", l.startupSeconds())
 	c.suggest("--worker-startup-check-interval", "2")
 	c.suggest("--prometheus-host", "0.0.0.0")

@@ -97,3 +97,19 @@ func TestUsersMountsReplaceTheScratchVolumes(t *testing.T) {
 		t.Errorf("got mounts %+v, want only the user's two", container.VolumeMounts)
 	}
 }
+
+func TestOnlyAStaticRouterWaitsForItsInstances(t *testing.T) {
+	for discovery, want := range map[string][]bundle.Gate{
+		"label":  nil,
+		"static": {{Step: "q/prefill-0"}, {Step: "q/prefill-1"}, {Step: "q/decode-0"}},
+	} {
+		rendered, err := renderLLM("model: m, prefill: {instances: 2}, decode: {}, router: {discovery: " + discovery + "}")
+		if err != nil {
+			t.Fatal(err)
+		}
+		i := slices.IndexFunc(rendered.Steps, func(step bundle.Step) bool { return step.Name == "q/router" })
+		if got := rendered.Steps[i].After; !slices.Equal(got, want) {
+			t.Errorf("%s: the router waits for %v, want %v", discovery, got, want)
+		}
+	}
+}

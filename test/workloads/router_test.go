@@ -28,7 +28,8 @@ func TestPrefillDecode(t *testing.T) {
 
 func TestStaticRouter(t *testing.T) {
 	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario, chat sender) {
-		s.set("llms.chat.router.discovery=static")
+		// The instances take longer to start than the router does.
+		s.set("llms.chat.router.discovery=static", "llms.chat.env.LOAD_SECONDS=30")
 		s.deploy()
 		requireText(t, s.awaitAnswer(chat), "chat-prefill-0-", "chat-decode-0-")
 		traffic := s.startTraffic(4, chat)
@@ -40,6 +41,24 @@ func TestStaticRouter(t *testing.T) {
 		s.mlplat(0, "scale", "shop", "chat.prefill=1", "chat.decode=1")
 		s.awaitPods("chat-", 3)
 		traffic.await("chat-decode-0-")
+		traffic.requireNoneDropped()
+	})
+}
+
+func TestPrefillDecodeMultiPod(t *testing.T) {
+	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario, chat sender) {
+		s.set("llms.chat.decode.pods=2", "llms.chat.decode.instances=2")
+		s.deploy()
+		requireText(t, s.awaitAnswer(chat), "chat-prefill-0-")
+		traffic := s.startTraffic(4, chat)
+		traffic.await("chat-decode-0-1@first")
+		traffic.await("chat-decode-1-1@first")
+
+		t.Log("The router follows an update of the decode instances.")
+		s.set("llms.chat.decode.env.REVISION=second")
+		s.deploy()
+		traffic.await("chat-decode-0-1@second")
+		traffic.await("chat-decode-1-1@second")
 		traffic.requireNoneDropped()
 	})
 }

@@ -16,8 +16,6 @@ release: shop
 steps:
 - component: ascend
   name: ascend
-- component: ascend
-  name: ascend/router
 - after:
   - step: ascend
   component: ascend
@@ -26,6 +24,8 @@ steps:
   - step: ascend
   component: ascend
   name: ascend/decode-0
+- component: ascend
+  name: ascend/router
 - component: routed
   name: routed
 - component: routed
@@ -55,115 +55,6 @@ spec:
     app.kubernetes.io/instance: ascend
     app.kubernetes.io/part-of: shop
   type: ClusterIP
---- # step ascend/router
-apiVersion: apps/v1
-kind: Deployment
-metadata:
-  labels:
-    app.kubernetes.io/component: router
-    app.kubernetes.io/instance: ascend
-    app.kubernetes.io/managed-by: mlplat
-    app.kubernetes.io/name: ascend
-    app.kubernetes.io/part-of: shop
-  name: ascend-router
-  namespace: default
-spec:
-  progressDeadlineSeconds: 2400
-  replicas: 1
-  selector:
-    matchLabels:
-      app.kubernetes.io/component: router
-      app.kubernetes.io/instance: ascend
-      app.kubernetes.io/part-of: shop
-  strategy:
-    rollingUpdate:
-      maxSurge: 25%
-      maxUnavailable: 0
-    type: RollingUpdate
-  template:
-    metadata:
-      labels:
-        app.kubernetes.io/component: router
-        app.kubernetes.io/instance: ascend
-        app.kubernetes.io/managed-by: mlplat
-        app.kubernetes.io/name: ascend
-        app.kubernetes.io/part-of: shop
-    spec:
-      containers:
-      - args:
-        - --host
-        - 0.0.0.0
-        - --port
-        - "8000"
-        - --vllm-pd-disaggregation
-        - --prefill-selector
-        - app.kubernetes.io/component=prefill
-        - app.kubernetes.io/instance=ascend
-        - app.kubernetes.io/part-of=shop
-        - --decode-selector
-        - app.kubernetes.io/component=decode
-        - app.kubernetes.io/instance=ascend
-        - app.kubernetes.io/part-of=shop
-        - --service-discovery
-        - --service-discovery-namespace
-        - default
-        - --service-discovery-port
-        - "8000"
-        - --health-check-interval-secs
-        - "5"
-        - --worker-startup-timeout-secs
-        - "1800"
-        - --worker-startup-check-interval
-        - "2"
-        - --prometheus-host
-        - 0.0.0.0
-        - --prometheus-port
-        - "29000"
-        command:
-        - vllm-router
-        image: vllm/vllm-router:v0.1.17
-        lifecycle:
-          preStop:
-            exec:
-              command:
-              - sleep
-              - "15"
-        livenessProbe:
-          httpGet:
-            path: /liveness
-            port: http
-          periodSeconds: 10
-          timeoutSeconds: 5
-        name: router
-        ports:
-        - containerPort: 8000
-          name: http
-          protocol: TCP
-        - containerPort: 29000
-          name: metrics
-          protocol: TCP
-        readinessProbe:
-          httpGet:
-            path: /liveness
-            port: http
-          initialDelaySeconds: 5
-          periodSeconds: 5
-          timeoutSeconds: 5
-        securityContext:
-          allowPrivilegeEscalation: false
-        startupProbe:
-          failureThreshold: 360
-          httpGet:
-            path: /liveness
-            port: http
-          periodSeconds: 5
-          timeoutSeconds: 5
-      enableServiceLinks: false
-      securityContext:
-        seccompProfile:
-          type: RuntimeDefault
-      serviceAccountName: pod-reader
-      terminationGracePeriodSeconds: 145
 --- # step ascend/prefill-0
 apiVersion: apps/v1
 kind: Deployment
@@ -472,40 +363,17 @@ spec:
           medium: Memory
           sizeLimit: 16Gi
         name: mount-6093d1c0
---- # step routed
-apiVersion: v1
-kind: Service
-metadata:
-  labels:
-    app.kubernetes.io/component: router
-    app.kubernetes.io/instance: routed
-    app.kubernetes.io/managed-by: mlplat
-    app.kubernetes.io/name: routed
-    app.kubernetes.io/part-of: shop
-  name: routed
-  namespace: default
-spec:
-  ports:
-  - name: http
-    port: 8000
-    protocol: TCP
-    targetPort: http
-  selector:
-    app.kubernetes.io/component: router
-    app.kubernetes.io/instance: routed
-    app.kubernetes.io/part-of: shop
-  type: ClusterIP
---- # step routed/router
+--- # step ascend/router
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   labels:
     app.kubernetes.io/component: router
-    app.kubernetes.io/instance: routed
+    app.kubernetes.io/instance: ascend
     app.kubernetes.io/managed-by: mlplat
-    app.kubernetes.io/name: routed
+    app.kubernetes.io/name: ascend
     app.kubernetes.io/part-of: shop
-  name: routed-router
+  name: ascend-router
   namespace: default
 spec:
   progressDeadlineSeconds: 2400
@@ -513,7 +381,7 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/component: router
-      app.kubernetes.io/instance: routed
+      app.kubernetes.io/instance: ascend
       app.kubernetes.io/part-of: shop
   strategy:
     rollingUpdate:
@@ -524,9 +392,9 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/component: router
-        app.kubernetes.io/instance: routed
+        app.kubernetes.io/instance: ascend
         app.kubernetes.io/managed-by: mlplat
-        app.kubernetes.io/name: routed
+        app.kubernetes.io/name: ascend
         app.kubernetes.io/part-of: shop
     spec:
       containers:
@@ -535,9 +403,14 @@ spec:
         - 0.0.0.0
         - --port
         - "8000"
-        - --selector
-        - app.kubernetes.io/component=engine
-        - app.kubernetes.io/instance=routed
+        - --vllm-pd-disaggregation
+        - --prefill-selector
+        - app.kubernetes.io/component=prefill
+        - app.kubernetes.io/instance=ascend
+        - app.kubernetes.io/part-of=shop
+        - --decode-selector
+        - app.kubernetes.io/component=decode
+        - app.kubernetes.io/instance=ascend
         - app.kubernetes.io/part-of=shop
         - --service-discovery
         - --service-discovery-namespace
@@ -546,6 +419,10 @@ spec:
         - "8000"
         - --health-check-interval-secs
         - "5"
+        - --cb-failure-threshold
+        - "3"
+        - --cb-timeout-duration-secs
+        - "10"
         - --worker-startup-timeout-secs
         - "1800"
         - --worker-startup-check-interval
@@ -599,6 +476,29 @@ spec:
           type: RuntimeDefault
       serviceAccountName: pod-reader
       terminationGracePeriodSeconds: 145
+--- # step routed
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
+    app.kubernetes.io/component: router
+    app.kubernetes.io/instance: routed
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: routed
+    app.kubernetes.io/part-of: shop
+  name: routed
+  namespace: default
+spec:
+  ports:
+  - name: http
+    port: 8000
+    protocol: TCP
+    targetPort: http
+  selector:
+    app.kubernetes.io/component: router
+    app.kubernetes.io/instance: routed
+    app.kubernetes.io/part-of: shop
+  type: ClusterIP
 --- # step routed
 apiVersion: apps/v1
 kind: Deployment
@@ -726,6 +626,114 @@ spec:
           medium: Memory
           sizeLimit: 2Gi
         name: mount-6093d1c0
+--- # step routed/router
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  labels:
+    app.kubernetes.io/component: router
+    app.kubernetes.io/instance: routed
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: routed
+    app.kubernetes.io/part-of: shop
+  name: routed-router
+  namespace: default
+spec:
+  progressDeadlineSeconds: 2400
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: router
+      app.kubernetes.io/instance: routed
+      app.kubernetes.io/part-of: shop
+  strategy:
+    rollingUpdate:
+      maxSurge: 25%
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: router
+        app.kubernetes.io/instance: routed
+        app.kubernetes.io/managed-by: mlplat
+        app.kubernetes.io/name: routed
+        app.kubernetes.io/part-of: shop
+    spec:
+      containers:
+      - args:
+        - --host
+        - 0.0.0.0
+        - --port
+        - "8000"
+        - --selector
+        - app.kubernetes.io/component=engine
+        - app.kubernetes.io/instance=routed
+        - app.kubernetes.io/part-of=shop
+        - --service-discovery
+        - --service-discovery-namespace
+        - default
+        - --service-discovery-port
+        - "8000"
+        - --health-check-interval-secs
+        - "5"
+        - --cb-failure-threshold
+        - "3"
+        - --cb-timeout-duration-secs
+        - "10"
+        - --worker-startup-timeout-secs
+        - "1800"
+        - --worker-startup-check-interval
+        - "2"
+        - --prometheus-host
+        - 0.0.0.0
+        - --prometheus-port
+        - "29000"
+        command:
+        - vllm-router
+        image: vllm/vllm-router:v0.1.17
+        lifecycle:
+          preStop:
+            exec:
+              command:
+              - sleep
+              - "15"
+        livenessProbe:
+          httpGet:
+            path: /liveness
+            port: http
+          periodSeconds: 10
+          timeoutSeconds: 5
+        name: router
+        ports:
+        - containerPort: 8000
+          name: http
+          protocol: TCP
+        - containerPort: 29000
+          name: metrics
+          protocol: TCP
+        readinessProbe:
+          httpGet:
+            path: /liveness
+            port: http
+          initialDelaySeconds: 5
+          periodSeconds: 5
+          timeoutSeconds: 5
+        securityContext:
+          allowPrivilegeEscalation: false
+        startupProbe:
+          failureThreshold: 360
+          httpGet:
+            path: /liveness
+            port: http
+          periodSeconds: 5
+          timeoutSeconds: 5
+      enableServiceLinks: false
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: pod-reader
+      terminationGracePeriodSeconds: 145
 --- # step triton
 apiVersion: v1
 kind: Service

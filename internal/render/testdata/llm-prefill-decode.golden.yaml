@@ -8,8 +8,6 @@ release: assistant
 steps:
 - component: qwen
   name: qwen
-- component: qwen
-  name: qwen/router
 - after:
   - step: qwen
   component: qwen
@@ -24,6 +22,8 @@ steps:
   - step: qwen
   component: qwen
   name: qwen/decode-0
+- component: qwen
+  name: qwen/router
 --- # step qwen
 apiVersion: v1
 kind: Service
@@ -47,168 +47,6 @@ spec:
     app.kubernetes.io/instance: qwen
     app.kubernetes.io/part-of: assistant
   type: ClusterIP
---- # step qwen/router
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  labels:
-    app.kubernetes.io/component: router
-    app.kubernetes.io/instance: qwen
-    app.kubernetes.io/managed-by: mlplat
-    app.kubernetes.io/name: qwen
-    app.kubernetes.io/part-of: assistant
-  name: qwen-router
-  namespace: default
---- # step qwen/router
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  labels:
-    app.kubernetes.io/component: router
-    app.kubernetes.io/instance: qwen
-    app.kubernetes.io/managed-by: mlplat
-    app.kubernetes.io/name: qwen
-    app.kubernetes.io/part-of: assistant
-  name: qwen-router
-  namespace: default
-rules:
-- apiGroups:
-  - ""
-  resources:
-  - pods
-  verbs:
-  - get
-  - list
-  - watch
---- # step qwen/router
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  labels:
-    app.kubernetes.io/component: router
-    app.kubernetes.io/instance: qwen
-    app.kubernetes.io/managed-by: mlplat
-    app.kubernetes.io/name: qwen
-    app.kubernetes.io/part-of: assistant
-  name: qwen-router
-  namespace: default
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: qwen-router
-subjects:
-- kind: ServiceAccount
-  name: qwen-router
-  namespace: default
---- # step qwen/router
-apiVersion: apps/v1
-kind: Deployment
-metadata:
-  labels:
-    app.kubernetes.io/component: router
-    app.kubernetes.io/instance: qwen
-    app.kubernetes.io/managed-by: mlplat
-    app.kubernetes.io/name: qwen
-    app.kubernetes.io/part-of: assistant
-  name: qwen-router
-  namespace: default
-spec:
-  progressDeadlineSeconds: 2400
-  replicas: 1
-  selector:
-    matchLabels:
-      app.kubernetes.io/component: router
-      app.kubernetes.io/instance: qwen
-      app.kubernetes.io/part-of: assistant
-  strategy:
-    rollingUpdate:
-      maxSurge: 25%
-      maxUnavailable: 0
-    type: RollingUpdate
-  template:
-    metadata:
-      labels:
-        app.kubernetes.io/component: router
-        app.kubernetes.io/instance: qwen
-        app.kubernetes.io/managed-by: mlplat
-        app.kubernetes.io/name: qwen
-        app.kubernetes.io/part-of: assistant
-    spec:
-      containers:
-      - args:
-        - --host
-        - 0.0.0.0
-        - --port
-        - "8000"
-        - --vllm-pd-disaggregation
-        - --prefill-selector
-        - app.kubernetes.io/component=prefill
-        - app.kubernetes.io/instance=qwen
-        - app.kubernetes.io/part-of=assistant
-        - --decode-selector
-        - app.kubernetes.io/component=decode
-        - app.kubernetes.io/instance=qwen
-        - app.kubernetes.io/part-of=assistant
-        - --service-discovery
-        - --service-discovery-namespace
-        - default
-        - --service-discovery-port
-        - "8000"
-        - --health-check-interval-secs
-        - "5"
-        - --worker-startup-timeout-secs
-        - "1800"
-        - --worker-startup-check-interval
-        - "2"
-        - --prometheus-host
-        - 0.0.0.0
-        - --prometheus-port
-        - "29000"
-        command:
-        - vllm-router
-        image: vllm/vllm-router:v0.1.17
-        lifecycle:
-          preStop:
-            exec:
-              command:
-              - sleep
-              - "15"
-        livenessProbe:
-          httpGet:
-            path: /liveness
-            port: http
-          periodSeconds: 10
-          timeoutSeconds: 5
-        name: router
-        ports:
-        - containerPort: 8000
-          name: http
-          protocol: TCP
-        - containerPort: 29000
-          name: metrics
-          protocol: TCP
-        readinessProbe:
-          httpGet:
-            path: /liveness
-            port: http
-          initialDelaySeconds: 5
-          periodSeconds: 5
-          timeoutSeconds: 5
-        securityContext:
-          allowPrivilegeEscalation: false
-        startupProbe:
-          failureThreshold: 360
-          httpGet:
-            path: /liveness
-            port: http
-          periodSeconds: 5
-          timeoutSeconds: 5
-      enableServiceLinks: false
-      securityContext:
-        seccompProfile:
-          type: RuntimeDefault
-      serviceAccountName: qwen-router
-      terminationGracePeriodSeconds: 145
 --- # step qwen/prefill-0
 apiVersion: apps/v1
 kind: Deployment
@@ -602,3 +440,169 @@ spec:
           medium: Memory
           sizeLimit: 16Gi
         name: mount-6093d1c0
+--- # step qwen/router
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  labels:
+    app.kubernetes.io/component: router
+    app.kubernetes.io/instance: qwen
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: qwen
+    app.kubernetes.io/part-of: assistant
+  name: qwen-router
+  namespace: default
+--- # step qwen/router
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/component: router
+    app.kubernetes.io/instance: qwen
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: qwen
+    app.kubernetes.io/part-of: assistant
+  name: qwen-router
+  namespace: default
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - get
+  - list
+  - watch
+--- # step qwen/router
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: router
+    app.kubernetes.io/instance: qwen
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: qwen
+    app.kubernetes.io/part-of: assistant
+  name: qwen-router
+  namespace: default
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: qwen-router
+subjects:
+- kind: ServiceAccount
+  name: qwen-router
+  namespace: default
+--- # step qwen/router
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  labels:
+    app.kubernetes.io/component: router
+    app.kubernetes.io/instance: qwen
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: qwen
+    app.kubernetes.io/part-of: assistant
+  name: qwen-router
+  namespace: default
+spec:
+  progressDeadlineSeconds: 2400
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: router
+      app.kubernetes.io/instance: qwen
+      app.kubernetes.io/part-of: assistant
+  strategy:
+    rollingUpdate:
+      maxSurge: 25%
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: router
+        app.kubernetes.io/instance: qwen
+        app.kubernetes.io/managed-by: mlplat
+        app.kubernetes.io/name: qwen
+        app.kubernetes.io/part-of: assistant
+    spec:
+      containers:
+      - args:
+        - --host
+        - 0.0.0.0
+        - --port
+        - "8000"
+        - --vllm-pd-disaggregation
+        - --prefill-selector
+        - app.kubernetes.io/component=prefill
+        - app.kubernetes.io/instance=qwen
+        - app.kubernetes.io/part-of=assistant
+        - --decode-selector
+        - app.kubernetes.io/component=decode
+        - app.kubernetes.io/instance=qwen
+        - app.kubernetes.io/part-of=assistant
+        - --service-discovery
+        - --service-discovery-namespace
+        - default
+        - --service-discovery-port
+        - "8000"
+        - --health-check-interval-secs
+        - "5"
+        - --cb-failure-threshold
+        - "3"
+        - --cb-timeout-duration-secs
+        - "10"
+        - --worker-startup-timeout-secs
+        - "1800"
+        - --worker-startup-check-interval
+        - "2"
+        - --prometheus-host
+        - 0.0.0.0
+        - --prometheus-port
+        - "29000"
+        command:
+        - vllm-router
+        image: vllm/vllm-router:v0.1.17
+        lifecycle:
+          preStop:
+            exec:
+              command:
+              - sleep
+              - "15"
+        livenessProbe:
+          httpGet:
+            path: /liveness
+            port: http
+          periodSeconds: 10
+          timeoutSeconds: 5
+        name: router
+        ports:
+        - containerPort: 8000
+          name: http
+          protocol: TCP
+        - containerPort: 29000
+          name: metrics
+          protocol: TCP
+        readinessProbe:
+          httpGet:
+            path: /liveness
+            port: http
+          initialDelaySeconds: 5
+          periodSeconds: 5
+          timeoutSeconds: 5
+        securityContext:
+          allowPrivilegeEscalation: false
+        startupProbe:
+          failureThreshold: 360
+          httpGet:
+            path: /liveness
+            port: http
+          periodSeconds: 5
+          timeoutSeconds: 5
+      enableServiceLinks: false
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: qwen-router
+      terminationGracePeriodSeconds: 145

@@ -14,8 +14,6 @@ release: shop
 steps:
 - component: kimi
   name: kimi
-- component: kimi
-  name: kimi/router
 - after:
   - step: kimi
   component: kimi
@@ -24,6 +22,11 @@ steps:
   - step: kimi
   component: kimi
   name: kimi/decode-0
+- after:
+  - step: kimi/prefill-0
+  - step: kimi/decode-0
+  component: kimi
+  name: kimi/router
 --- # step kimi
 apiVersion: v1
 kind: Service
@@ -62,111 +65,6 @@ metadata:
     app.kubernetes.io/part-of: shop
   name: kimi-supervisor
   namespace: default
---- # step kimi/router
-apiVersion: apps/v1
-kind: Deployment
-metadata:
-  labels:
-    app.kubernetes.io/component: router
-    app.kubernetes.io/instance: kimi
-    app.kubernetes.io/managed-by: mlplat
-    app.kubernetes.io/name: kimi
-    app.kubernetes.io/part-of: shop
-  name: kimi-router
-  namespace: default
-spec:
-  progressDeadlineSeconds: 2400
-  replicas: 2
-  selector:
-    matchLabels:
-      app.kubernetes.io/component: router
-      app.kubernetes.io/instance: kimi
-      app.kubernetes.io/part-of: shop
-  strategy:
-    rollingUpdate:
-      maxSurge: 25%
-      maxUnavailable: 0
-    type: RollingUpdate
-  template:
-    metadata:
-      labels:
-        app.kubernetes.io/component: router
-        app.kubernetes.io/instance: kimi
-        app.kubernetes.io/managed-by: mlplat
-        app.kubernetes.io/name: kimi
-        app.kubernetes.io/part-of: shop
-    spec:
-      automountServiceAccountToken: false
-      containers:
-      - args:
-        - --host
-        - 0.0.0.0
-        - --port
-        - "8000"
-        - --pd-disaggregation
-        - --prefill
-        - http://kimi-prefill-0.default.svc:8000
-        - "8998"
-        - --decode
-        - http://kimi-decode-0-0.kimi-decode-0.default.svc:8000
-        - --health-check-interval-secs
-        - "5"
-        - --worker-startup-timeout-secs
-        - "1800"
-        - --worker-startup-check-interval
-        - "2"
-        - --prometheus-host
-        - 0.0.0.0
-        - --prometheus-port
-        - "29000"
-        - --policy
-        - round_robin
-        command:
-        - python3
-        - -m
-        - sglang_router.launch_router
-        image: lmsysorg/sgl-model-gateway:v0.3.2
-        lifecycle:
-          preStop:
-            exec:
-              command:
-              - sleep
-              - "15"
-        livenessProbe:
-          httpGet:
-            path: /liveness
-            port: http
-          periodSeconds: 10
-          timeoutSeconds: 5
-        name: router
-        ports:
-        - containerPort: 8000
-          name: http
-          protocol: TCP
-        - containerPort: 29000
-          name: metrics
-          protocol: TCP
-        readinessProbe:
-          httpGet:
-            path: /liveness
-            port: http
-          initialDelaySeconds: 5
-          periodSeconds: 5
-          timeoutSeconds: 5
-        securityContext:
-          allowPrivilegeEscalation: false
-        startupProbe:
-          failureThreshold: 360
-          httpGet:
-            path: /liveness
-            port: http
-          periodSeconds: 5
-          timeoutSeconds: 5
-      enableServiceLinks: false
-      securityContext:
-        seccompProfile:
-          type: RuntimeDefault
-      terminationGracePeriodSeconds: 145
 --- # step kimi/prefill-0
 apiVersion: v1
 kind: Service
@@ -557,3 +455,112 @@ spec:
     rollingUpdate:
       maxUnavailable: 100%
     type: RollingUpdate
+--- # step kimi/router
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  labels:
+    app.kubernetes.io/component: router
+    app.kubernetes.io/instance: kimi
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: kimi
+    app.kubernetes.io/part-of: shop
+  name: kimi-router
+  namespace: default
+spec:
+  progressDeadlineSeconds: 2400
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: router
+      app.kubernetes.io/instance: kimi
+      app.kubernetes.io/part-of: shop
+  strategy:
+    rollingUpdate:
+      maxSurge: 25%
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: router
+        app.kubernetes.io/instance: kimi
+        app.kubernetes.io/managed-by: mlplat
+        app.kubernetes.io/name: kimi
+        app.kubernetes.io/part-of: shop
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - args:
+        - --host
+        - 0.0.0.0
+        - --port
+        - "8000"
+        - --pd-disaggregation
+        - --prefill
+        - http://kimi-prefill-0.default.svc:8000
+        - "8998"
+        - --decode
+        - http://kimi-decode-0-0.kimi-decode-0.default.svc:8000
+        - --health-check-interval-secs
+        - "5"
+        - --cb-failure-threshold
+        - "3"
+        - --cb-timeout-duration-secs
+        - "10"
+        - --worker-startup-timeout-secs
+        - "1800"
+        - --worker-startup-check-interval
+        - "2"
+        - --prometheus-host
+        - 0.0.0.0
+        - --prometheus-port
+        - "29000"
+        - --policy
+        - round_robin
+        command:
+        - python3
+        - -m
+        - sglang_router.launch_router
+        image: lmsysorg/sgl-model-gateway:v0.3.2
+        lifecycle:
+          preStop:
+            exec:
+              command:
+              - sleep
+              - "15"
+        livenessProbe:
+          httpGet:
+            path: /liveness
+            port: http
+          periodSeconds: 10
+          timeoutSeconds: 5
+        name: router
+        ports:
+        - containerPort: 8000
+          name: http
+          protocol: TCP
+        - containerPort: 29000
+          name: metrics
+          protocol: TCP
+        readinessProbe:
+          httpGet:
+            path: /liveness
+            port: http
+          initialDelaySeconds: 5
+          periodSeconds: 5
+          timeoutSeconds: 5
+        securityContext:
+          allowPrivilegeEscalation: false
+        startupProbe:
+          failureThreshold: 360
+          httpGet:
+            path: /liveness
+            port: http
+          periodSeconds: 5
+          timeoutSeconds: 5
+      enableServiceLinks: false
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 145
