@@ -108,6 +108,11 @@ func (t *Tracker) resolved(ctx context.Context, c cause) bool {
 
 // timedOut explains each workload that is still pending, giving every reason once.
 func (t *Tracker) timedOut(ctx context.Context, pending []bundle.Ref) error {
+	// A short timeout can pass before the watches have delivered. If this read fails too, what they did deliver is told.
+	reading, cancel := context.WithTimeout(context.WithoutCancel(ctx), explainTimeout)
+	defer cancel()
+	_ = t.readDetails(reading)
+
 	var names, lines []string
 	var causes []cause
 	t.mu.Lock()

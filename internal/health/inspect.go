@@ -24,14 +24,19 @@ func Inspect(ctx context.Context, client *kube.Client, b *bundle.Bundle, live []
 	if statuses := t.Components(); Worst(statuses) == Ready {
 		return statuses, nil
 	}
+	if err := t.readDetails(ctx); err != nil {
+		return nil, err
+	}
+	return t.Components(), nil
+}
+
+// readDetails lists, once, what explains the workloads.
+func (t *Tracker) readDetails(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, f := range t.detailFeeds(t.view.kinds()) {
 		group.Go(func() error { return f.fill(ctx) })
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return t.Components(), nil
+	return group.Wait()
 }
 
 // Worst returns the phase of a whole release.

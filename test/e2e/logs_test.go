@@ -109,9 +109,9 @@ func TestLogsFollowThroughFaultsAndNewPods(t *testing.T) {
 	f.AnnotatePod(f.Pods("")[0].Name, simulator.LogAnnotation, "a later line")
 	follow.Await("a later line")
 	f.MustRun("deploy", "--set", "apps.web.image=web:2")
-	follow.Await("starting web from web:2")
+	follow.Await("running as " + f.Pods("")[0].Name)
 	follow.Signal(os.Interrupt)
-	if result := follow.Wait().Exits(130).Says("the kubelet is restarting"); strings.Count(result.Stdout, "\n") != 5 {
+	if result := follow.Wait().Exits(130).Says("the kubelet is restarting", "starting web from web:2"); strings.Count(result.Stdout, "\n") != 5 {
 		t.Errorf("want each of 5 lines once, got:\n%s", result.Stdout)
 	}
 }

@@ -52,7 +52,7 @@ func TestStuckUnschedulablePodIsWaitedFor(t *testing.T) {
 	first.Signal(os.Interrupt)
 	first.Wait().Exits(130)
 
-	f.Run("deploy", "--timeout=2s").Exits(4).Says("timed out waiting for Deployment/web", "Unschedulable: 0/", "nodes are available")
+	f.Run("deploy", "--timeout=1s").Exits(4).Says("timed out waiting for Deployment/web", "Unschedulable: 0/", "nodes are available")
 
 	last := f.Start("deploy")
 	last.Await("Unschedulable: 0/")
