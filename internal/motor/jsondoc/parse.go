@@ -9,8 +9,11 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/config"
 )
 
-// maxDepth is several times what a real config nests.
-const maxDepth = 64
+// The limits are many times what a real config has.
+const (
+	maxDepth  = 64
+	maxValues = 10000
+)
 
 // Error says where a document stops being JSON, and the likely cause.
 type Error struct {
@@ -43,6 +46,7 @@ type parser struct {
 	decoder *json.Decoder
 	// start and line are those of the last token.
 	start, line int
+	values      int
 }
 
 func (p *parser) next() (json.Token, error) {
@@ -61,6 +65,9 @@ func (p *parser) value(depth int) (*Node, error) {
 	token, err := p.next()
 	if err != nil {
 		return nil, err
+	}
+	if p.values++; p.values > maxValues {
+		return nil, &Error{Line: p.line, Cause: fmt.Sprintf("the file holds more than the limit of %d values", maxValues)}
 	}
 	node := &Node{Line: p.line, start: p.start}
 	literal := p.text[p.start:p.decoder.InputOffset()]
