@@ -17,10 +17,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
 
-const (
-	gpu           corev1.ResourceName = "nvidia.com/gpu"
-	testNamespace                     = "team"
-)
+const gpu corev1.ResourceName = "nvidia.com/gpu"
 
 // world is a cluster and a plan in plain numbers, so that the exhaustive search shares nothing with the check.
 type world struct {
@@ -146,7 +143,7 @@ func (w world) judge(kind string, foreignPodsPerNode int) *report {
 		}
 	}
 
-	c := newCluster(testNamespace, nodes, demands)
+	c := newCluster("team", nodes, demands)
 	for n, node := range w.nodes {
 		if node.foreignGPUs > 0 {
 			c.occupy(stats.Pod{Namespace: "other", Node: nodes[n].Name, Footprint: stats.Footprint{Requests: stats.Resources{gpu: int64(node.foreignGPUs)}}})
