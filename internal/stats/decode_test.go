@@ -208,16 +208,20 @@ func FuzzPodDecoder(f *testing.F) {
 	pods := PodQuery{Details: true}.collection()
 	decode := pods.newDecoder()
 	f.Fuzz(func(t *testing.T, message []byte) {
-		got, err := decode(message)
-		var whole corev1.Pod
-		if whole.Unmarshal(message) != nil {
-			return // the fault may lie in a field that we skip
+		_, _ = decode(message) // must not panic
+		var lax, whole corev1.Pod
+		if lax.Unmarshal(message) != nil {
+			return
 		}
+		// The generated decoder lets malformed data by, such as a label that runs on into the next field.
+		// So the two must agree on what it writes, as an API server would.
+		message = marshal(t, &lax)
+		if whole.Unmarshal(message) != nil {
+			return
+		}
+		got, err := decode(message)
 		if err != nil {
-			// The generated decoder lets some malformed wire data by. What it writes, we must read.
-			if got, err = decode(marshal(t, &whole)); err != nil {
-				t.Fatal(err)
-			}
+			t.Fatal(err)
 		}
 		if diff := cmp.Diff(pods.convert(&whole), got); diff != "" {
 			t.Fatalf("(-generated +masked):\n%s", diff)
