@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
@@ -25,11 +26,13 @@ type cluster struct {
 }
 
 func (b *bench) startCluster(ctx context.Context, options sandbox.Options) (*cluster, error) {
-	options.Dir = b.path("sandbox")
+	// client-go remembers an authority by its path, so no two sandboxes may share a folder.
+	options.Dir = b.path("sandbox-" + rand.Text())
 	started, err := sandbox.Start(ctx, options)
 	if err != nil {
 		return nil, err
 	}
+	b.kubeconfig = started.Kubeconfig()
 	config := started.Config()
 	config.ContentType = runtime.ContentTypeProtobuf
 	client, err := kubernetes.NewForConfig(config)

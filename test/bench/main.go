@@ -38,6 +38,8 @@ type bench struct {
 	programs map[string]string
 	// dir is the working folder and the home of every tool.
 	dir string
+	// kubeconfig is that of the latest sandbox.
+	kubeconfig string
 }
 
 func main() {

@@ -80,7 +80,6 @@ func (b *bench) raceTop(ctx context.Context, c *cluster) error {
 		return err
 	}
 	if c.pods <= mostPodsForPeers {
-		progress("timing the peers, once each")
 		if err := b.race(ctx, r, 1,
 			b.command(kubeCapacity, kubeCapacity),
 			b.command("kubectl get pods -A -o json", kubectl, "get", "pods", "-A", "-o", "json"),
