@@ -31,7 +31,7 @@ func ClaimingSet(object *unstructured.Unstructured) *appsv1.StatefulSet {
 
 // ClaimRef names the claim that a StatefulSet makes from a template for one pod.
 func ClaimRef(template, set string, ordinal int64) bundle.Ref {
-	return bundle.Ref{Kind: claimKind, Name: fmt.Sprintf("%s-%s-%d", template, set, ordinal)}
+	return bundle.Ref{Kind: bundle.KindClaim, Name: fmt.Sprintf("%s-%s-%d", template, set, ordinal)}
 }
 
 // ClaimSize is what a claim or a claim template asks for.
@@ -78,7 +78,7 @@ func (c *Change) growClaims(snapshot *kube.Snapshot) []*Change {
 				keepAllButSize(claim, live)
 				change.Action, change.Drift = Updated, []string{"spec.resources.requests.storage"}
 			}
-			claim.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: claimKind}
+			claim.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: bundle.KindClaim}
 			claim.Name, claim.Namespace = ref.Name, set.Namespace
 			// An API struct always converts.
 			change.Manifest, _ = bundle.ToManifest(claim)

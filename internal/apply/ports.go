@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-)
 
-const serviceKind = "Service"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+)
 
 // portEntries returns the items of a Service's spec.ports, not copied.
 func portEntries(service *unstructured.Unstructured) []map[string]any {
-	if service == nil || service.GetKind() != serviceKind {
+	if service == nil || service.GetKind() != bundle.KindService {
 		return nil
 	}
 	field, _, _ := unstructured.NestedFieldNoCopy(service.Object, "spec", "ports")
@@ -48,7 +48,7 @@ func (p *Plan) heldPorts() map[int64]*Change {
 
 // withoutMovingPorts leaves out the ports that another of our Services has yet to give up, which a dry run would refuse.
 func withoutMovingPorts(change *Change, held map[int64]*Change) *unstructured.Unstructured {
-	if change.Ref().Kind != serviceKind {
+	if change.Ref().Kind != bundle.KindService {
 		return change.Manifest
 	}
 	manifest := change.Manifest.DeepCopy()

@@ -12,8 +12,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
-const claimKind = "PersistentVolumeClaim"
-
 // deletions returns what the release recorded, no longer wants, and still marks as its own.
 // Dependents come first and, among equals, what was rendered last: the highest instance.
 func deletions(b *bundle.Bundle, snapshot *kube.Snapshot, last *release.Revision) []*Change {
@@ -34,7 +32,7 @@ func deletions(b *bundle.Bundle, snapshot *kube.Snapshot, last *release.Revision
 	var changes []*Change
 	for _, ref := range slices.Backward(slices.Concat(last.Inventory(), b.Inherited)) {
 		live := snapshot.Objects[ref]
-		if passed[ref] || ref.Kind == claimKind || live == nil {
+		if passed[ref] || ref.Kind == bundle.KindClaim || live == nil {
 			continue
 		}
 		if owner := bundle.ReleaseOf(live.GetLabels()); owner != b.Release && (owner != "" || !slices.Contains(b.Inherited, ref)) {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
 
 const (
@@ -45,7 +47,7 @@ func (x *execution) write(ctx context.Context, change *Change) error {
 func (h *handover) freeQuota(ctx context.Context) error {
 	givers := slices.DeleteFunc(h.With(Updated, Deleted), func(c *Change) bool {
 		keepsAsMany := c.Action == Updated && (len(nodePorts(c.Manifest)) >= len(nodePorts(c.Live)) || h.blocker(c) != nil)
-		return c.Ref().Kind != serviceKind || c.Done || keepsAsMany
+		return c.Ref().Kind != bundle.KindService || c.Done || keepsAsMany
 	})
 	return h.touch(ctx, givers, func(ctx context.Context, change *Change) error {
 		if change.Action == Deleted {

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
@@ -41,7 +42,7 @@ func (p *Plan) rehearse(ctx context.Context, client *kube.Client, change *Change
 		change.Rejection = err
 	case err != nil:
 		return fmt.Errorf("dry run of %s: %w", change.Ref(), err)
-	case change.Ref().Kind == serviceKind:
+	case change.Ref().Kind == bundle.KindService:
 		change.Result = withPlannedPorts(result, change)
 	default:
 		change.Result = result
@@ -79,7 +80,7 @@ func (p *Plan) dryRun(ctx context.Context, client *kube.Client, change *Change, 
 // hasPods reports whether the live object runs pods that follow its template. An InferServiceSet's do not.
 func hasPods(change *Change) bool {
 	kind := change.Ref().Kind
-	return (kind == "Deployment" || kind == "StatefulSet") && Replicas(change.Live) > 0
+	return (kind == bundle.KindDeployment || kind == bundle.KindStatefulSet) && Replicas(change.Live) > 0
 }
 
 // isRefusal tells the server's verdict on an object from its failure to give one.

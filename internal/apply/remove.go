@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -73,7 +71,7 @@ func (x *execution) watchPodsGo(ctx context.Context, workloads []bundle.Ref, opt
 	}
 	left := map[string]bool{}
 	for _, pod := range list.Items {
-		if slices.Contains(workloads, workloadOf(&pod)) {
+		if slices.Contains(workloads, bundle.WorkloadOf(&pod)) {
 			left[pod.Name] = true
 		}
 	}
@@ -94,16 +92,4 @@ func (x *execution) watchPodsGo(ctx context.Context, workloads []bundle.Ref, opt
 		}
 	}
 	return ctx.Err() == nil
-}
-
-// workloadOf names the Deployment or StatefulSet behind a pod.
-func workloadOf(pod *corev1.Pod) bundle.Ref {
-	switch owner := metav1.GetControllerOf(pod); {
-	case owner == nil:
-		return bundle.Ref{}
-	case owner.Kind == "ReplicaSet":
-		return bundle.Ref{Kind: "Deployment", Name: strings.TrimSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey])}
-	default:
-		return bundle.Ref{Kind: owner.Kind, Name: owner.Name}
-	}
 }

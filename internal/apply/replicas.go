@@ -10,8 +10,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
-const autoscalerKind = "HorizontalPodAutoscaler"
-
 // Replicas returns a workload's spec.replicas, which Kubernetes defaults to one.
 func Replicas(workload *unstructured.Unstructured) int64 {
 	if replicas, found, _ := unstructured.NestedInt64(workload.Object, "spec", "replicas"); found {
@@ -36,11 +34,11 @@ func (c *Change) addsPods() bool {
 func autoscaledWorkloads(b *bundle.Bundle, snapshot *kube.Snapshot, last *release.Revision) map[bundle.Ref]int64 {
 	inventory := last.Inventory()
 	// Our own count only as far as the bundle still has them.
-	autoscalers := slices.DeleteFunc(snapshot.OfKind(autoscalerKind), func(live *unstructured.Unstructured) bool {
+	autoscalers := slices.DeleteFunc(snapshot.OfKind(bundle.KindAutoscaler), func(live *unstructured.Unstructured) bool {
 		return bundle.ReleaseOf(live.GetLabels()) == b.Release && slices.Contains(inventory, bundle.RefOf(live))
 	})
 	for _, object := range b.Objects {
-		if object.Ref().Kind == autoscalerKind {
+		if object.Ref().Kind == bundle.KindAutoscaler {
 			autoscalers = append(autoscalers, object.Manifest)
 		}
 	}

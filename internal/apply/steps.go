@@ -114,7 +114,7 @@ func writeOrder(change *Change) int {
 		return 0
 	case ref.IsWorkload():
 		return 2
-	case ref.Kind == autoscalerKind:
+	case ref.Kind == bundle.KindAutoscaler:
 		return 3
 	default:
 		return 1

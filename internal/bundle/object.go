@@ -43,11 +43,6 @@ func (r Ref) Compare(other Ref) int {
 	return cmp.Or(cmp.Compare(r.Kind, other.Kind), cmp.Compare(r.Name, other.Name))
 }
 
-// IsWorkload reports whether objects of this kind make pods.
-func (r Ref) IsWorkload() bool {
-	return r.Kind == "Deployment" || r.Kind == "StatefulSet" || r.Kind == "InferServiceSet"
-}
-
 // ToManifest converts an API struct, with its TypeMeta set, to the form that is applied.
 // It drops the status and the empty fields that API structs always send, which we must not own.
 func ToManifest(object any) (*unstructured.Unstructured, error) {

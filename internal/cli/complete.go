@@ -47,28 +47,30 @@ func completeReleases(env *env) cobra.CompletionFunc {
 	}
 }
 
-// completeComponents completes a release, and after it that release's components.
-func completeComponents(env *env) cobra.CompletionFunc {
+// completeWithin completes a release, and after it the names that its latest revision gives.
+func completeWithin(env *env, names func(*release.Revision) ([]string, error)) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		if len(args) == 0 {
 			return completeReleases(env)(cmd, args, typed)
 		}
-		return fromCluster(cmd, env, func(ctx context.Context, store release.Store) (names []string, err error) {
+		return fromCluster(cmd, env, func(ctx context.Context, store release.Store) ([]string, error) {
 			store.Release = args[0]
-			history, err := store.Installed(ctx)
+			last, err := store.Latest(ctx)
 			if err != nil {
 				return nil, err
 			}
-			last, err := history.Latest()
-			if err != nil {
-				return nil, err
-			}
-			for _, component := range last.Bundle.Components {
-				names = append(names, component.Name)
-			}
-			return names, nil
+			return names(last)
 		})
 	}
+}
+
+func completeComponents(env *env) cobra.CompletionFunc {
+	return completeWithin(env, func(last *release.Revision) (names []string, _ error) {
+		for _, component := range last.Bundle.Components {
+			names = append(names, component.Name)
+		}
+		return names, nil
+	})
 }
 
 func completeNamespaces(env *env) cobra.CompletionFunc {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -114,26 +113,19 @@ func parseCounts(args []string) (map[string]int32, error) {
 
 // completeCounts completes a release, and after it the names of its counts.
 func completeCounts(env *env) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-		if len(args) == 0 {
-			return completeReleases(env)(cmd, args, typed)
-		}
-		names, directive := fromCluster(cmd, env, func(ctx context.Context, store release.Store) ([]string, error) {
-			store.Release = args[0]
-			history, err := store.Installed(ctx)
-			if err != nil {
-				return nil, err
-			}
-			last, err := history.Latest()
-			if err != nil {
-				return nil, err
-			}
-			deployed, err := source.Restore(last.Input)
-			return source.CountNames(deployed), err
-		})
+	complete := completeWithin(env, func(last *release.Revision) ([]string, error) {
+		deployed, err := source.Restore(last.Input)
+		names := source.CountNames(deployed)
 		for i := range names {
 			names[i] += "="
 		}
-		return names, directive | cobra.ShellCompDirectiveNoSpace
+		return names, err
+	})
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		names, directive := complete(cmd, args, typed)
+		if len(args) > 0 {
+			directive |= cobra.ShellCompDirectiveNoSpace
+		}
+		return names, directive
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
-	"github.com/mlplat/kubectl-mlplat/internal/ui"
 	"github.com/mlplat/kubectl-mlplat/internal/ui/topview"
 )
 
@@ -107,5 +107,5 @@ func (f *topFlags[R]) run(ctx context.Context, clusters []stats.Cluster) error {
 	if err := f.printer.Print(report); err != nil || len(report.FailedContexts) == 0 {
 		return err
 	}
-	return fmt.Errorf("could not read %d of %s: %s", len(report.FailedContexts), ui.Count(len(clusters), "context"), strings.Join(report.FailedContexts, ", "))
+	return fmt.Errorf("could not read %d of %s: %s", len(report.FailedContexts), phrase.Count(len(clusters), "context"), strings.Join(report.FailedContexts, ", "))
 }

@@ -30,7 +30,7 @@ func (r *run) settlePorts(ctx context.Context, b *bundle.Bundle, snapshot *kube.
 	var services []corev1.Service
 	for _, ref := range apply.Wanted(b, last) {
 		live := snapshot.Objects[ref]
-		if ref.Kind != "Service" || live == nil || len(b.Ports) == 0 {
+		if ref.Kind != bundle.KindService || live == nil || len(b.Ports) == 0 {
 			continue
 		}
 		service, err := bundle.As[corev1.Service](live)

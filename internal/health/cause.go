@@ -9,6 +9,8 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
 
 // settleTime is how long a cause must last when a controller may be about to remove it,
@@ -79,7 +81,7 @@ func (v *view) causes(r *rollout) []cause {
 	if refusal, ok := v.creationFailure(r, len(current)+len(outdated)); ok {
 		causes = append(causes, refusal)
 	}
-	hasPeers := v.inKafka[r.ref] || r.ref.Kind == kindInferServiceSet || r.ref.Kind == kindStatefulSet && r.pods > 1
+	hasPeers := v.inKafka[r.ref] || r.ref.Kind == bundle.KindInferServiceSet || r.ref.Kind == bundle.KindStatefulSet && r.pods > 1
 	for _, pod := range current {
 		if c, ok := v.diagnose(pod, hasPeers); ok {
 			causes = append(causes, c)
@@ -111,7 +113,7 @@ func (v *view) blockingPods(outdated []*corev1.Pod) []cause {
 
 // creationFailure explains pods that the API server would not let the controller create.
 func (v *view) creationFailure(r *rollout, pods int) (cause, bool) {
-	if r.ref.Kind == kindDeployment {
+	if r.ref.Kind == bundle.KindDeployment {
 		if replicaSet := v.newReplicaSet(r); replicaSet != nil {
 			for _, condition := range replicaSet.Status.Conditions {
 				if condition.Type == appsv1.ReplicaSetReplicaFailure && condition.Status == corev1.ConditionTrue {

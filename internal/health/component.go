@@ -96,7 +96,7 @@ func (v *view) count(s *ComponentStatus, planned plannedWorkload) {
 
 func (v *view) readyPods(r *rollout) int32 {
 	switch {
-	case r.ref.Kind != kindInferServiceSet:
+	case r.ref.Kind != bundle.KindInferServiceSet:
 		return r.Status.ReadyReplicas
 	case r.done:
 		return r.pods
@@ -143,7 +143,7 @@ func (v *view) assess(ref bundle.Ref) (phase Phase, message string, isCause bool
 
 // hadSettled reports whether an unready workload had finished its rollout before.
 func (v *view) hadSettled(r *rollout) bool {
-	if r.ref.Kind == kindDeployment {
+	if r.ref.Kind == bundle.KindDeployment {
 		return r.progress() == "NewReplicaSetAvailable"
 	}
 	// Other kinds keep no record of that, but their pods show it: one was ready and is no longer,

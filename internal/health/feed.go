@@ -68,7 +68,7 @@ func (t *Tracker) detailFeeds(kinds []string) []feed {
 		newFeed("pods", core.Pods(b.Namespace), selector, "", detailStore{t.view.pods, t}),
 		newFeed("events", core.Events(b.Namespace), "", "type="+corev1.EventTypeWarning, detailStore{t.view.events, t}),
 	}
-	if slices.Contains(kinds, kindDeployment) {
+	if slices.Contains(kinds, bundle.KindDeployment) {
 		client := t.client.Typed.AppsV1().ReplicaSets(b.Namespace)
 		feeds = append(feeds, newFeed("replicasets", client, selector, "", detailStore{t.view.replicaSets, t}))
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -17,9 +16,6 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
-
-// labelInferService marks the pods that the operator makes for replica k of set S, as "S-k".
-const labelInferService = "infer.huawei.com/inferservice-name"
 
 // byParent indexes pods and ReplicaSets by their controller, and events by their subject.
 const byParent = "parent"
@@ -99,14 +95,14 @@ func parentKeys(object any) ([]string, error) {
 	case *corev1.Event:
 		keys = append(keys, string(object.InvolvedObject.UID))
 		// Pods know their claims only by name.
-		if object.InvolvedObject.Kind == "PersistentVolumeClaim" {
+		if object.InvolvedObject.Kind == bundle.KindClaim {
 			keys = append(keys, claimKey(object.InvolvedObject.Name))
 		}
 	case metav1.Object:
 		if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
 			keys = append(keys, string(owner.UID))
 		}
-		if set := InferServiceSetOf(object.GetLabels()); set != "" {
+		if set := bundle.InferServiceSetOf(object.GetLabels()); set != "" {
 			keys = append(keys, setKey(set))
 		}
 	}
@@ -115,12 +111,6 @@ func parentKeys(object any) ([]string, error) {
 
 func claimKey(name string) string { return "claim/" + name }
 func setKey(name string) string   { return "set/" + name }
-
-// InferServiceSetOf returns the name of the set that a pod with these labels was made for, or "".
-func InferServiceSetOf(labels map[string]string) string {
-	service := labels[labelInferService]
-	return service[:max(strings.LastIndex(service, "-"), 0)]
-}
 
 // children returns what an index holds under key, by name.
 func children[T metav1.Object](index cache.Indexer, key string) []T {
@@ -141,9 +131,9 @@ func (v *view) podsOf(r *rollout) (current, outdated []*corev1.Pod) {
 	}
 	key := string(r.UID)
 	switch r.ref.Kind {
-	case kindInferServiceSet:
+	case bundle.KindInferServiceSet:
 		key = setKey(r.Name)
-	case kindDeployment:
+	case bundle.KindDeployment:
 		replicaSet := v.newReplicaSet(r)
 		if replicaSet == nil {
 			return nil, nil
@@ -153,7 +143,7 @@ func (v *view) podsOf(r *rollout) (current, outdated []*corev1.Pod) {
 	for _, pod := range children[*corev1.Pod](v.pods, key) {
 		switch {
 		case pod.DeletionTimestamp != nil:
-		case r.ref.Kind == kindStatefulSet && pod.Labels[appsv1.StatefulSetRevisionLabel] != r.Status.UpdateRevision:
+		case r.ref.Kind == bundle.KindStatefulSet && pod.Labels[appsv1.StatefulSetRevisionLabel] != r.Status.UpdateRevision:
 			outdated = append(outdated, pod)
 		default:
 			current = append(current, pod)

@@ -14,12 +14,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
 
-const (
-	kindDeployment      = "Deployment"
-	kindStatefulSet     = "StatefulSet"
-	kindInferServiceSet = "InferServiceSet"
-)
-
 // workload is a Deployment, StatefulSet or InferServiceSet, read once into what they have in common.
 type workload struct {
 	metav1.ObjectMeta `json:"metadata"`
@@ -68,7 +62,7 @@ func (r *rollout) remaining(object *unstructured.Unstructured) string {
 		return "being deleted"
 	case !r.observed():
 		return "waiting for the cluster to act on it"
-	case r.ref.Kind == kindInferServiceSet:
+	case r.ref.Kind == bundle.KindInferServiceSet:
 		return r.remainingByCondition()
 	case r.Status.ReadyReplicas < r.pods:
 		return fmt.Sprintf("%d of %d pods ready", r.Status.ReadyReplicas, r.pods)
@@ -115,7 +109,7 @@ func desiredPods(object *unstructured.Unstructured) int32 {
 		return 1
 	}
 	perReplica := int32(1)
-	if object.GetKind() == kindInferServiceSet {
+	if object.GetKind() == bundle.KindInferServiceSet {
 		roles, _, _ := unstructured.NestedSlice(object.Object, "spec", "template", "roles")
 		perReplica = 0
 		for _, role := range roles {

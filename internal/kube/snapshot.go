@@ -14,8 +14,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
 
-const autoscalerKind = "HorizontalPodAutoscaler"
-
 // Snapshot is the live state that a plan is made against.
 type Snapshot struct {
 	// Objects holds the wanted objects that exist, and whatever else the same lists returned.
@@ -42,7 +40,7 @@ func (s *Snapshot) OfKind(kind string) []*unstructured.Unstructured {
 
 // Snapshot reads the wanted objects with one list per kind, and the namespace's autoscalers.
 func (c *Client) Snapshot(ctx context.Context, namespace, release string, wanted []bundle.Ref) (*Snapshot, error) {
-	byKind := map[string][]bundle.Ref{autoscalerKind: nil}
+	byKind := map[string][]bundle.Ref{bundle.KindAutoscaler: nil}
 	for _, ref := range wanted {
 		byKind[ref.Kind] = append(byKind[ref.Kind], ref)
 	}

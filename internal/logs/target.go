@@ -13,9 +13,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 )
 
-// labelOperatorRole holds the role of a pod made for an InferServiceSet.
-const labelOperatorRole = "infer.huawei.com/instanceset-name"
-
 // Target is the pods of a release, of one of its components, or of one role in that.
 type Target struct {
 	name      string
@@ -72,7 +69,7 @@ func (t *Target) addWorkload(workload *unstructured.Unstructured, role string) (
 		return []string{own}
 	}
 	t.matchers = append(t.matchers, func(pod labels.Set) bool {
-		return health.InferServiceSetOf(pod) == workload.GetName() && (role == "" || pod[labelOperatorRole] == role)
+		return bundle.InferServiceSetOf(pod) == workload.GetName() && (role == "" || pod[bundle.LabelInferRole] == role)
 	})
 	entries, _, _ := unstructured.NestedSlice(workload.Object, "spec", "template", "roles")
 	for _, entry := range entries {

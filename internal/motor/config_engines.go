@@ -2,10 +2,11 @@ package motor
 
 import (
 	"cmp"
-	"maps"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/config"
 )
 
 const (
@@ -126,17 +127,5 @@ func (c *Config) readHeterogeneous(root, deploy *section) {
 
 // selectNodes adds to the role's node selector. What the user wrote there wins.
 func (r *role) selectNodes(key, value string) {
-	r.nodeSelector = merged(map[string]string{key: value}, r.nodeSelector)
-}
-
-// merged overlays maps, the last one winning. It returns nil for no entries.
-func merged(layers ...map[string]string) map[string]string {
-	result := map[string]string{}
-	for _, layer := range layers {
-		maps.Copy(result, layer)
-	}
-	if len(result) == 0 {
-		return nil
-	}
-	return result
+	r.nodeSelector = config.Merged(map[string]string{key: value}, r.nodeSelector)
 }

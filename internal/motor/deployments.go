@@ -9,6 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/config"
 )
 
 // workload is a group of like pods: one instance of a role or, in an InferServiceSet, all of them.
@@ -58,13 +61,13 @@ func (r *renderer) addRole(role *role) {
 		r.add(place, r.deployment(w))
 		manifest := r.bundle.Objects[len(r.bundle.Objects)-1].Manifest
 		if kept := r.keepAdopted(w.app, mapAt(manifest.Object, "spec")); kept.JobName != "" {
-			manifest.SetLabels(merged(manifest.GetLabels(), map[string]string{labelJobName: kept.JobName}))
+			manifest.SetLabels(config.Merged(manifest.GetLabels(), map[string]string{labelJobName: kept.JobName}))
 		}
 	}
 	for _, s := range r.servicesOf(role.name) {
 		meta := r.meta(role.name, s.name)
 		meta.Labels[labelApp] = r.appOf(role.name)
-		r.add(place, &corev1.Service{TypeMeta: core(kindService), ObjectMeta: meta, Spec: r.serviceSpec(role.name, s)})
+		r.add(place, &corev1.Service{TypeMeta: core(bundle.KindService), ObjectMeta: meta, Spec: r.serviceSpec(role.name, s)})
 	}
 }
 
@@ -78,13 +81,13 @@ func (r *renderer) deployment(w workload) *appsv1.Deployment {
 	// No surge: a new pod needs the NPUs, or under anti-affinity the node, that the old one holds.
 	unavailable := intstr.FromInt32(1)
 	if w.usesNPUs() {
-		meta.Labels = merged(meta.Labels, r.hardware.labels())
+		meta.Labels = config.Merged(meta.Labels, r.hardware.labels())
 		unavailable = intstr.FromString("100%") // The pods of an instance start together.
 	}
 	block, _ := r.superPodBlock(w.role)
-	meta.Labels, meta.Annotations = merged(meta.Labels, w.labels), merged(block, w.annotations)
+	meta.Labels, meta.Annotations = config.Merged(meta.Labels, w.labels), config.Merged(block, w.annotations)
 	return &appsv1.Deployment{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: kindDeployment},
+		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: bundle.KindDeployment},
 		ObjectMeta: meta,
 		Spec: appsv1.DeploymentSpec{
 			Replicas: &w.pods,

@@ -6,12 +6,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
 
-const (
-	kindDeployment  = "Deployment"
-	kindStatefulSet = "StatefulSet"
-	kindService     = "Service"
-)
-
 // Live holds objects of the service's namespace. They are read as plain content, because
 // an adopted pod must keep even the fields that our API structs do not know.
 type Live map[bundle.Ref]*unstructured.Unstructured
@@ -19,14 +13,16 @@ type Live map[bundle.Ref]*unstructured.Unstructured
 // LiveRefs names an object of each kind that Adopt and IgnoredByOperator look at.
 func LiveRefs() []bundle.Ref {
 	return []bundle.Ref{
-		{Kind: SetKind, Name: SetName},
-		{Kind: kindDeployment, Name: "mindie-motor-" + coordinator},
-		{Kind: kindStatefulSet, Name: workloadPrefix(prefill) + "0"},
-		{Kind: kindService, Name: managementService},
+		{Kind: bundle.KindInferServiceSet, Name: SetName},
+		{Kind: bundle.KindDeployment, Name: "mindie-motor-" + coordinator},
+		{Kind: bundle.KindStatefulSet, Name: workloadPrefix(prefill) + "0"},
+		{Kind: bundle.KindService, Name: managementService},
 	}
 }
 
-func (l Live) set() *unstructured.Unstructured { return l[bundle.Ref{Kind: SetKind, Name: SetName}] }
+func (l Live) set() *unstructured.Unstructured {
+	return l[bundle.Ref{Kind: bundle.KindInferServiceSet, Name: SetName}]
+}
 
 // mapAt returns the object at a path, not copied, or nil.
 func mapAt(content map[string]any, path ...string) map[string]any {

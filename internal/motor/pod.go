@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/config"
 )
 
 const (
@@ -51,9 +53,9 @@ func (r *renderer) podTemplate(w workload) corev1.PodTemplateSpec {
 	if r.shortensLookups(w.role) {
 		pod.Spec.DNSConfig = &corev1.PodDNSConfig{Options: []corev1.PodDNSConfigOption{{Name: "ndots", Value: new("2")}}}
 	}
-	pod.Labels = merged(pod.Labels, r.releaseLabels(w.name), w.labels)
-	pod.Annotations = merged(pod.Annotations, w.annotations)
-	pod.Spec.NodeSelector = merged(pod.Spec.NodeSelector, w.nodeSelector)
+	pod.Labels = config.Merged(pod.Labels, r.releaseLabels(w.name), w.labels)
+	pod.Annotations = config.Merged(pod.Annotations, w.annotations)
+	pod.Spec.NodeSelector = config.Merged(pod.Spec.NodeSelector, w.nodeSelector)
 	return pod
 }
 

@@ -7,10 +7,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/mlplat/kubectl-mlplat/internal/config"
 )
 
 func (r *renderer) shapeEnginePod(pod *corev1.PodTemplateSpec, w workload) {
-	pod.Labels = merged(pod.Labels, r.hardware.labels(), map[string]string{"fault-scheduling": "grace", "fault-retry-times": "10000"})
+	pod.Labels = config.Merged(pod.Labels, r.hardware.labels(), map[string]string{"fault-scheduling": "grace", "fault-retry-times": "10000"})
 	if r.generation != June && strings.Contains(r.hardware.name, "SuperPod") {
 		pod.Labels["inferserviceid"] = r.jobID
 	}
@@ -21,7 +23,7 @@ func (r *renderer) shapeEnginePod(pod *corev1.PodTemplateSpec, w workload) {
 		pod.Annotations["scheduling.volcano.sh/queue-name"] = r.queue
 	}
 	_, onPod := r.superPodBlock(w.role)
-	pod.Annotations = merged(pod.Annotations, onPod)
+	pod.Annotations = config.Merged(pod.Annotations, onPod)
 
 	hardware := r.hardware
 	hardware.acceleratorType = cmp.Or(r.bundle.Pins[r.acceleratorPin()], hardware.acceleratorType)

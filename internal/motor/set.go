@@ -8,11 +8,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/config"
 )
 
-// Motor's InferServiceSet has this name whatever the engine.
 const (
-	SetKind = "InferServiceSet"
+	// SetName is that of Motor's InferServiceSet, whatever the engine.
 	SetName = "vllm"
 
 	// annotationPods is a digest of a role's pods. The operator copies it to the workloads that it makes,
@@ -63,7 +63,7 @@ type roleSpec struct {
 
 func (r *renderer) addSet() {
 	set := &inferServiceSet{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "mindcluster.huawei.com/v1", Kind: SetKind},
+		TypeMeta:   metav1.TypeMeta{APIVersion: "mindcluster.huawei.com/v1", Kind: bundle.KindInferServiceSet},
 		ObjectMeta: r.meta(wholeService, SetName),
 	}
 	set.Spec.Replicas = 1
@@ -87,17 +87,17 @@ func (r *renderer) setRole(role *role) setRole {
 		Name:     role.name,
 		Replicas: role.instances,
 		Metadata: setRoleMetadata{Labels: role.labels, Annotations: role.annotations},
-		Workload: metav1.TypeMeta{APIVersion: "apps/v1", Kind: kindDeployment},
+		Workload: metav1.TypeMeta{APIVersion: "apps/v1", Kind: bundle.KindDeployment},
 	}
 	spec := roleSpec{Replicas: role.pods, Selector: w.selector(), Template: r.podTemplate(w)}
 	switch {
 	case role.name == controller:
-		entry.Metadata.Labels = merged(w.selector().MatchLabels, role.labels)
+		entry.Metadata.Labels = config.Merged(w.selector().MatchLabels, role.labels)
 	case isEngine(role.name):
-		entry.Workload.Kind = kindStatefulSet
+		entry.Workload.Kind = bundle.KindStatefulSet
 		if r.generation != June {
 			spec.PodManagementPolicy = appsv1.ParallelPodManagement
-			entry.Metadata.Labels = merged(map[string]string{"infer.huawei.com/gang-schedule": "true"}, role.labels)
+			entry.Metadata.Labels = config.Merged(map[string]string{"infer.huawei.com/gang-schedule": "true"}, role.labels)
 		}
 	}
 	spec.Template.Annotations[annotationPods] = digest(encoded(spec))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
@@ -76,7 +77,7 @@ func (c *Config) ChangesFrom(deployed *Config) []Change {
 
 // differingKeys lists the keys that only one map has, or that have different values, in order.
 func differingKeys(a, b map[string]string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(merged(a, b))), func(key string) bool {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(config.Merged(a, b))), func(key string) bool {
 		first, inA := a[key]
 		second, inB := b[key]
 		return inA == inB && first == second

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/preflight/placement"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
@@ -113,7 +114,7 @@ func (c *cluster) judge(r *report) {
 func (c *cluster) refusalStands(demands []*demand) bool {
 	s, unsure := c.finalScene(demands), false
 	for _, d := range c.demands {
-		if d.change.Ref().Kind == "Deployment" && d.change.Action == apply.Updated && s.staying[d] > 0 && s.staying[d] < len(d.placed) {
+		if d.change.Ref().Kind == bundle.KindDeployment && d.change.Action == apply.Updated && s.staying[d] > 0 && s.staying[d] < len(d.placed) {
 			// Its remaining pods still need somewhere to be.
 			s.staying[d], s.placing[d], unsure = 0, c.movable(d, s.staying[d]), true
 		}

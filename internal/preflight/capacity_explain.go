@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/preflight/placement"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
@@ -42,7 +43,7 @@ func (c *cluster) explainAlike(demands []*demand) (cause, fix string) {
 		count += d.unplaced()
 	}
 	usable, free := usableBy(c.problem(c.finalScene(demands)), func(placement.Group) bool { return true })
-	pods, fitting := counted(count, "new pod")+c.size(request), places(free, request)
+	pods, fitting := phrase.Count(count, "new pod")+c.size(request), places(free, request)
 	if fitting >= count || len(free) == 0 {
 		return fmt.Sprintf("pod anti-affinity leaves too few nodes for %s; %s", pods, c.describe(nodes)),
 			"ask for fewer pods, or make the anti-affinity preferred instead of required"
@@ -61,7 +62,7 @@ func (c *cluster) explainAlike(demands []*demand) (cause, fix string) {
 		clauses = append(clauses, "each resource is free somewhere, but not together on one node")
 	}
 	if closed := nodes.size - len(free); closed > 0 {
-		clauses = append(clauses, "pod anti-affinity closes "+counted(closed, "node"))
+		clauses = append(clauses, "pod anti-affinity closes "+phrase.Count(closed, "node"))
 	}
 	return strings.Join(append(clauses, c.describe(nodes)), "; "), roomFix
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 )
 
 // checkKafka refuses what would lose Kafka's data. It goes by the cluster and the bundle, and so holds on every route.
@@ -141,7 +142,7 @@ func (s kafkaSet) checkBrokers(allowed bool, r *report) {
 		had = int64(*s.recorded.Spec.Replicas)
 	case len(s.claims(wanted, wanted+1)) > 0:
 		r.add(finding.Warning, s.key("brokers"),
-			fmt.Sprintf("an earlier install left claims for more than %s; partitions that are only there will be offline", counted(int(wanted), "broker")),
+			fmt.Sprintf("an earlier install left claims for more than %s; partitions that are only there will be offline", phrase.Count(int(wanted), "broker")),
 			"raise brokers, unless those were emptied before they were removed")
 	}
 	if had <= wanted {
@@ -152,7 +153,7 @@ func (s kafkaSet) checkBrokers(allowed bool, r *report) {
 		names = append(names, fmt.Sprint(s.planned.Name, "-", ordinal))
 	}
 	cause := fmt.Sprintf("going from %s to %d stops %s, and Kafka moves no partition by itself: those with no other replica go offline",
-		counted(int(had), "broker"), wanted, enumerate(names))
+		phrase.Count(int(had), "broker"), wanted, enumerate(names))
 	if allowed {
 		r.add(finding.Warning, s.key("brokers"), cause, "the claims are kept, so raising brokers again brings the data back")
 	} else {

@@ -59,7 +59,7 @@ func objectUsage(object *unstructured.Unstructured, defaultClass string) (usage,
 	kind, _ := kube.KindOf(object.GetKind())
 	u := countUsage(kind.Resource.GroupResource())
 	switch kind.Name {
-	case claimKind:
+	case bundle.KindClaim:
 		claim, err := bundle.As[corev1.PersistentVolumeClaim](object)
 		if err != nil {
 			return nil, err

@@ -16,8 +16,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
 
-const claimKind = "PersistentVolumeClaim"
-
 func claimName(template corev1.PersistentVolumeClaim, w *workload, ordinal int) string {
 	return apply.ClaimRef(template.Name, w.change.Ref().Name, int64(ordinal)).Name
 }
@@ -50,7 +48,7 @@ func checkClaims(in *inspection, r *report) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(users)) {
 		claim := claims[name]
-		if change := in.Plan.Change(bundle.Ref{Kind: claimKind, Name: name}); claim == nil && change != nil {
+		if change := in.Plan.Change(bundle.Ref{Kind: bundle.KindClaim, Name: name}); claim == nil && change != nil {
 			if claim, err = bundle.As[corev1.PersistentVolumeClaim](change.Manifest); err != nil {
 				return err
 			}
@@ -72,11 +70,11 @@ func checkClaims(in *inspection, r *report) error {
 func claimFault(name string, claim *corev1.PersistentVolumeClaim, namespace string, others []string) (cause, fix string) {
 	switch {
 	case claim == nil:
-		return fmt.Sprintf("%s %s does not exist in namespace %s", claimKind, name, namespace), choose("create it first", name, others)
+		return fmt.Sprintf("%s %s does not exist in namespace %s", bundle.KindClaim, name, namespace), choose("create it first", name, others)
 	case claim.DeletionTimestamp != nil:
-		return fmt.Sprintf("%s %s is being deleted, so no new pod can mount it", claimKind, name), "name another claim"
+		return fmt.Sprintf("%s %s is being deleted, so no new pod can mount it", bundle.KindClaim, name), "name another claim"
 	case claim.Status.Phase == corev1.ClaimLost:
-		return fmt.Sprintf("%s %s has lost its volume %s", claimKind, name, claim.Spec.VolumeName), "restore the volume, or name another claim"
+		return fmt.Sprintf("%s %s has lost its volume %s", bundle.KindClaim, name, claim.Spec.VolumeName), "restore the volume, or name another claim"
 	default:
 		return "", ""
 	}
@@ -95,7 +93,7 @@ type newClaim struct {
 func claimsFromTemplates(in *inspection) ([]newClaim, error) {
 	ahead := map[string]bool{}
 	for _, change := range in.Plan.With(apply.Created) {
-		if change.Ref().Kind == claimKind {
+		if change.Ref().Kind == bundle.KindClaim {
 			ahead[change.Ref().Name] = true
 		}
 	}
@@ -131,7 +129,7 @@ func unboundClaims(in *inspection) ([]newClaim, error) {
 		return nil, err
 	}
 	for _, change := range in.Plan.With(apply.Created) {
-		if change.Ref().Kind == claimKind {
+		if change.Ref().Kind == bundle.KindClaim {
 			claim, err := bundle.As[corev1.PersistentVolumeClaim](change.Manifest)
 			if err != nil {
 				return nil, err
@@ -147,7 +145,7 @@ func unboundClaims(in *inspection) ([]newClaim, error) {
 			}
 			if claim := existing[name]; claim != nil && claim.Status.Phase == corev1.ClaimPending {
 				// Whoever made the claim may be about to supply its volume.
-				unbound = append(unbound, newClaim{about: subject{name: claimKind + "/" + name, origin: w.change.Origin}, spec: claim.Spec, count: 1})
+				unbound = append(unbound, newClaim{about: subject{name: bundle.KindClaim + "/" + name, origin: w.change.Origin}, spec: claim.Spec, count: 1})
 			}
 		}
 	}

@@ -139,11 +139,3 @@ func enumerate(items []string) string {
 		return strings.Join(items[:last], ", ") + " and " + items[last]
 	}
 }
-
-// counted gives "1 pod" and "2 pods".
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -76,7 +76,7 @@ func shapeOf(w *workload) (string, error) {
 func podOf(w *workload) *corev1.Pod {
 	template, ref := w.template.DeepCopy(), w.change.Ref()
 	owner := metav1.OwnerReference{APIVersion: "apps/v1", Kind: "StatefulSet", Name: ref.Name, UID: "dry-run", Controller: new(true)}
-	if ref.Kind == "Deployment" {
+	if ref.Kind == bundle.KindDeployment {
 		owner.Kind = "ReplicaSet"
 	}
 	pod := &corev1.Pod{

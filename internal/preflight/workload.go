@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
@@ -111,7 +109,7 @@ func workloadsIn(change *apply.Change) ([]*workload, error) {
 		if j := slices.IndexFunc(before, func(old podSet) bool { return old.name == set.name }); j >= 0 {
 			w.liveReplicas = before[j].replicas
 			// The operator of an InferServiceSet never updates a running instance.
-			w.restarts = change.Restarts && change.Ref().Kind != inferServiceSetKind
+			w.restarts = change.Restarts && change.Ref().Kind != bundle.KindInferServiceSet
 			w.heavier = w.restarts && asksMore(set.template, before[j].template)
 		}
 		switch {
@@ -152,7 +150,7 @@ func podSetsOf(object *unstructured.Unstructured) ([]podSet, error) {
 	switch {
 	case object == nil:
 		return nil, nil
-	case object.GetKind() == inferServiceSetKind:
+	case object.GetKind() == bundle.KindInferServiceSet:
 		return rolesOf(object)
 	}
 	typed, err := bundle.As[struct {
@@ -167,7 +165,7 @@ func podSetsOf(object *unstructured.Unstructured) ([]podSet, error) {
 		template: typed.Spec.Template,
 		claims:   typed.Spec.VolumeClaimTemplates,
 	}
-	if strategy := typed.Spec.Strategy; object.GetKind() == "Deployment" && strategy.Type != appsv1.RecreateDeploymentStrategyType {
+	if strategy := typed.Spec.Strategy; object.GetKind() == bundle.KindDeployment && strategy.Type != appsv1.RecreateDeploymentStrategyType {
 		set.startsFirst = startsFirst(ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateDeployment{}), set.replicas)
 	}
 	return []podSet{set}, nil
@@ -181,8 +179,6 @@ func startsFirst(strategy appsv1.RollingUpdateDeployment, replicas int) bool {
 	unavailable, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(strategy.MaxUnavailable, byDefault), replicas, false)
 	return surge > 0 && unavailable == 0
 }
-
-const inferServiceSetKind = "InferServiceSet"
 
 type inferServiceSet struct {
 	Spec struct {
@@ -215,23 +211,16 @@ func rolesOf(object *unstructured.Unstructured) ([]podSet, error) {
 }
 
 func roleName(set, role string) string {
-	return fmt.Sprintf("%s/%s (%s)", inferServiceSetKind, set, role)
+	return fmt.Sprintf("%s/%s (%s)", bundle.KindInferServiceSet, set, role)
 }
 
-// workloadOf names the workload of a pod. It goes by owners, because the pods of an adopted workload lack our labels.
+// workloadOf names the podSet of a pod.
 func workloadOf(pod *corev1.Pod) string {
-	withoutSuffix := func(name string) string { return name[:max(0, strings.LastIndexByte(name, '-'))] }
-	owner := metav1.GetControllerOfNoCopy(pod)
-	switch service := pod.Labels["infer.huawei.com/inferservice-name"]; {
-	case service != "":
-		return roleName(withoutSuffix(service), pod.Labels["infer.huawei.com/instanceset-name"])
-	case owner == nil:
-		return ""
-	case owner.Kind == "ReplicaSet":
-		return "Deployment/" + withoutSuffix(owner.Name)
-	default:
-		return owner.Kind + "/" + owner.Name
+	ref := bundle.WorkloadOf(pod)
+	if ref.Kind == bundle.KindInferServiceSet {
+		return roleName(ref.Name, pod.Labels[bundle.LabelInferRole])
 	}
+	return ref.String()
 }
 
 // lastingPods groups the pods that are neither finished nor on their way out by workload, those that a scale-in keeps first.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 )
 
 // gaps records what a report lacks, to be told to the user once however many namespaces share it.
@@ -61,10 +63,10 @@ func (g gaps) warnings() []string {
 		warn("usage is unknown: cannot read metrics: %s", causeOf(g.usageErr))
 	}
 	if g.unmeasuredPods > 0 {
-		warn("usage is partly unknown: no metrics for %s", count(g.unmeasuredPods, "running pod"))
+		warn("usage is partly unknown: no metrics for %s", phrase.Count(g.unmeasuredPods, "running pod"))
 	}
 	if g.unmeasuredNodes > 0 {
-		warn("usage is partly unknown: no metrics for %s", count(g.unmeasuredNodes, "node"))
+		warn("usage is partly unknown: no metrics for %s", phrase.Count(g.unmeasuredNodes, "node"))
 	}
 	if g.quotaErr != nil {
 		warn("quota shares are unknown: cannot read ResourceQuotas: %s", causeOf(g.quotaErr))
@@ -73,14 +75,7 @@ func (g gaps) warnings() []string {
 		warn("shares of a node are unknown: cannot read nodes: %s", causeOf(g.nodesErr))
 	}
 	if g.podsWithDRA > 0 {
-		warn("devices claimed by Dynamic Resource Allocation are not counted (%s)", count(g.podsWithDRA, "pod"))
+		warn("devices claimed by Dynamic Resource Allocation are not counted (%s)", phrase.Count(g.podsWithDRA, "pod"))
 	}
 	return warnings
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

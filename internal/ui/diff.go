@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 )
 
 // Diff prints a unified diff for each write of a plan, and then the workloads whose pods would restart.
@@ -27,7 +28,7 @@ func (s Streams) Diff(plan *apply.Plan) error {
 		name := strings.ToLower(change.Ref().String())
 		s.printUnified(udiff.Unified("live/"+name, "planned/"+name, before, after))
 		if change.Restarts {
-			restarts = append(restarts, fmt.Sprintf("%s (%s)", name, Count(int(apply.Replicas(change.Live)), "pod")))
+			restarts = append(restarts, fmt.Sprintf("%s (%s)", name, phrase.Count(int(apply.Replicas(change.Live)), "pod")))
 		}
 	}
 	switch {

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v2"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 )
 
 // Manifests prints objects as a stream of "yaml" documents, or as one "json" List.
@@ -69,7 +70,7 @@ func (s Streams) SaveManifests(folder, format string, objects []bundle.Object) e
 		}
 		written[name] = true
 	}
-	s.Notef("Wrote %s to %s", Count(len(written), "file"), folder)
+	s.Notef("Wrote %s to %s", phrase.Count(len(written), "file"), folder)
 
 	entries, err := os.ReadDir(folder)
 	if err != nil {

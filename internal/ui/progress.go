@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/mlplat/kubectl-mlplat/internal/health"
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 )
 
 const (
@@ -131,7 +132,7 @@ func (p *Progress) rows() []string {
 	}
 	elapsed := time.Since(p.started)
 	frame := spinnerFrames[int(elapsed/spinnerPeriod)%len(spinnerFrames)]
-	total := fmt.Sprintf("%c waiting for %d of %s (%s)", frame, pending, Count(len(p.components), "component"), duration.HumanDuration(elapsed))
+	total := fmt.Sprintf("%c waiting for %d of %s (%s)", frame, pending, phrase.Count(len(p.components), "component"), duration.HumanDuration(elapsed))
 	return append(rows, Paint(p.out, Cyan, fmt.Sprintf("%.*s", width, total)))
 }
 

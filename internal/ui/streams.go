@@ -74,11 +74,3 @@ func (s Streams) Notef(format string, args ...any) {
 func (s Streams) Warnf(format string, args ...any) {
 	fmt.Fprintln(s.Err, Paint(s.Err, Yellow, "warning:"), Escape(fmt.Sprintf(format, args...)))
 }
-
-// Count gives "1 pod" or "2 pods".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

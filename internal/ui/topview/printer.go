@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 	"github.com/mlplat/kubectl-mlplat/internal/ui"
 )
@@ -122,7 +123,7 @@ func (p *Printer[R]) render(report stats.Report[R], width int) (text string, not
 		table := p.table(report, width > 0)
 		if width > 0 && p.Format != "wide" {
 			if hidden := table.fit(width); hidden > 0 {
-				notes = append(notes, fmt.Sprintf("%s left out to fit the window; -o wide shows all.", ui.Count(hidden, "column")))
+				notes = append(notes, fmt.Sprintf("%s left out to fit the window; -o wide shows all.", phrase.Count(hidden, "column")))
 			}
 		}
 		table.write(&out)
