@@ -128,7 +128,7 @@ func (c *Change) decide(releaseName string, settled bool) {
 	switch {
 	case c.Live.GetDeletionTimestamp() != nil:
 		c.Action = Updated
-	case (c.Shared || !ours && isAccessGrant(c.Ref())) && len(contentDrift(c.Drift)) == 0 && (c.Shared || bundle.ReleaseOf(c.Live.GetLabels()) == ""):
+	case (c.Shared || !ours && c.Ref().IsGrant()) && len(contentDrift(c.Drift)) == 0 && (c.Shared || bundle.ReleaseOf(c.Live.GetLabels()) == ""):
 		// An administrator made it as planned, and it stays theirs.
 		c.Action, c.Drift = Unchanged, nil
 	case ours && settled && len(c.Drift) == 0 && ownsAll(c.Manifest, c.Live):
@@ -136,10 +136,6 @@ func (c *Change) decide(releaseName string, settled bool) {
 	default:
 		c.Action, c.Foreign = Updated, !ours && !c.Shared
 	}
-}
-
-func isAccessGrant(ref bundle.Ref) bool {
-	return ref.Kind == "Role" || ref.Kind == "RoleBinding" || ref.Kind == "ServiceAccount"
 }
 
 // Change returns the change to an object, or nil.

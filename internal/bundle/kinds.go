@@ -29,6 +29,11 @@ func (r Ref) IsWorkload() bool {
 	return r.Kind == KindDeployment || r.Kind == KindStatefulSet || r.Kind == KindInferServiceSet
 }
 
+// IsGrant reports whether objects of this kind give pods rights in their namespace.
+func (r Ref) IsGrant() bool {
+	return r.Kind == "Role" || r.Kind == "RoleBinding" || r.Kind == "ServiceAccount"
+}
+
 // WorkloadOf names the workload behind a pod, or is the zero Ref.
 // It goes by owners, because the pods of an adopted workload lack our labels.
 func WorkloadOf(pod metav1.Object) Ref {

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
@@ -49,6 +50,7 @@ func (s *stack) Record() (release.Input, error) {
 }
 
 func (s *stack) Review(situation Situation) ([]finding.Finding, error) {
+	leaveGrantsToAdministrator(situation)
 	switch situation.Mode {
 	case CountsOnly:
 		return s.reviewCounts(situation)
@@ -56,6 +58,18 @@ func (s *stack) Review(situation Situation) ([]finding.Finding, error) {
 		return nil, exit.Errorf(exit.Usage, "--update-config is for Motor's files; for a stack file, a plain deploy restarts only the pods whose settings changed")
 	default:
 		return nil, nil
+	}
+}
+
+// leaveGrantsToAdministrator finds the routers whose account, Role and binding somebody made ahead of the release.
+// The edit role can read only the account, which has to vouch for the other two.
+func leaveGrantsToAdministrator(situation Situation) {
+	inventory := situation.Last.Inventory()
+	for i, object := range situation.Bundle.Objects {
+		if ref := object.Ref(); ref.IsGrant() {
+			role, account := bundle.Ref{Kind: "Role", Name: ref.Name}, bundle.Ref{Kind: "ServiceAccount", Name: ref.Name}
+			situation.Bundle.Objects[i].Shared = situation.Live.Forbidden[role] && situation.Live.Objects[account] != nil && !slices.Contains(inventory, role)
+		}
 	}
 }
 

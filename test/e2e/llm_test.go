@@ -124,6 +124,22 @@ func TestLLMEditorIsOfferedTwoWaysAroundTheRole(t *testing.T) {
 	}
 }
 
+func TestLLMEditorUsesTheRoleThatAnAdministratorMade(t *testing.T) {
+	f := setup(t)
+	editor := f.As(f.Editor())
+	f.Stack(`llms: {qwen: {model: m, prefill: {}, decode: {}}}`)
+	f.MustRun("render", "--output-dir", "out")
+	for _, kind := range []string{"serviceaccount", "role", "rolebinding"} {
+		f.Kubectl("apply", "-f", "out/"+kind+"-qwen-router.yaml").Exits(0)
+	}
+
+	editor.MustRun("deploy").Says("role/qwen-router unchanged", "taken to exist")
+	editor.MustRun("deploy").WroteNothing()
+	editor.MustRun("scale", harness.Release, "qwen.decode=2")
+	editor.MustRun("delete", "--yes")
+	editor.MustRun("deploy", "--wait=false")
+}
+
 // llmRefusedAsTooOld checks a deploy that selects pods by their index, a label since Kubernetes 1.28.
 func llmRefusedAsTooOld(f *harness.Fixture, deploy *harness.Result) bool {
 	f.T.Helper()
