@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,6 +52,7 @@ func refsOf(b *bundle.Bundle) (refs []bundle.Ref) {
 	for _, object := range b.Objects {
 		refs = append(refs, object.Ref())
 	}
+	slices.SortFunc(refs, bundle.Ref.Compare)
 	return refs
 }
 
