@@ -153,10 +153,8 @@ func (a address) pageRequest(client *kube.Client, mode readMode, continueToken s
 func (a address) request(client *kube.Client) *rest.Request {
 	request := client.Typed.CoreV1().RESTClient().Get().
 		AbsPath(a.api).NamespaceIfScoped(a.namespace, a.namespace != "").Resource(a.resource).
-		SetHeader("Accept", runtime.ContentTypeProtobuf+", "+runtime.ContentTypeJSON)
-	if a.api == metricsAPI {
-		request.MaxRetries(0)
-	}
+		SetHeader("Accept", runtime.ContentTypeProtobuf+", "+runtime.ContentTypeJSON).
+		MaxRetries(0) // The transport retries, and can be told not to.
 	if a.labelSelector != "" {
 		request.Param("labelSelector", a.labelSelector)
 	}

@@ -164,7 +164,7 @@ func TestTopWatchEqualsAFreshRun(t *testing.T) {
 	// An outage must not leave old figures up as if they were current.
 	link.cut(0, true)
 	churn.steps(6)
-	watch.Await("cannot reach the cluster")
+	watch.Await("failedContexts")
 	link.cut(0, false)
 	topAwaitFreshTotals(f, watch)
 
