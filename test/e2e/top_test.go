@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
@@ -56,15 +58,23 @@ func TestTopCountsAsTheSchedulerDoes(t *testing.T) {
 	f := setup(t)
 	node := f.Node(simulator.Node{CPU: "8", Memory: "8Gi", Accelerators: map[string]int64{simulator.GPU: 8, topMIG: 7}})
 	spare := f.Node(simulator.Node{CPU: "4", Memory: "4Gi", Accelerators: map[string]int64{simulator.GPU: 8}, Cordoned: true})
-	topPod(f, "llm", node, "server", "requests: {cpu: 2, memory: 1Gi}, limits: {cpu: 4, memory: 2Gi, nvidia.com/gpu: 3}")
-	topPod(f, "slice", node, "server", "requests: {cpu: 500m, memory: 256Mi}, limits: {"+topMIG+": 2}")
-	topPod(f, "waiting", "", "server", "limits: {cpu: 1, memory: 512Mi, nvidia.com/gpu: 8}")
-	topPod(f, "done", node, "complete", "limits: {cpu: 1, nvidia.com/gpu: 1}")
 	f.Apply(`
 		apiVersion: v1
 		kind: ResourceQuota
 		metadata: {name: team}
 		spec: {hard: {requests.nvidia.com/gpu: 20}}`)
+	// The quota controller can miscount pods that change while it first counts, until it counts again minutes later.
+	f.Eventually(func() error {
+		quota, err := f.Client.CoreV1().ResourceQuotas(f.Namespace).Get(t.Context(), "team", metav1.GetOptions{})
+		if err == nil && len(quota.Status.Used) == 0 {
+			return errors.New("the quota is not counted yet")
+		}
+		return err
+	})
+	topPod(f, "llm", node, "server", "requests: {cpu: 2, memory: 1Gi}, limits: {cpu: 4, memory: 2Gi, nvidia.com/gpu: 3}")
+	topPod(f, "slice", node, "server", "requests: {cpu: 500m, memory: 256Mi}, limits: {"+topMIG+": 2}")
+	topPod(f, "waiting", "", "server", "limits: {cpu: 1, memory: 512Mi, nvidia.com/gpu: 8}")
+	topPod(f, "done", node, "complete", "limits: {cpu: 1, "+topMIG+": 1}")
 
 	namespace := stats.NamespaceRow{
 		Context: "sandbox", Namespace: f.Namespace, Pods: 2,
@@ -209,6 +219,8 @@ func TestTopExplainsWrongInput(t *testing.T) {
 	f.Run("top", "pods", "--sort-by=gpu", "-l", "a in b", "-n", "Team_A", "--interval=0").Exits(2).
 		Says("nvidia.com/gpu", "not a selector", "Team_A", "--interval")
 	f.Run("top", "deployments").Exits(2)
+	f.Run("top", "pods", "web").Exits(2).Says("takes no names", "-l")
+	f.MustRun("top", "ns", "-n", f.Namespace, "--sort-by=nvidia.com/gpus").Says("no row has nvidia.com/gpus")
 	f.Run("top", "ns", "--contexts=nowhere").Exits(2).Says(`no context "nowhere"; it has sandbox`)
 	f.Run("top", "ns", "--all-contexts", "--token=x").Exits(2).Says("--token is for one cluster")
 	absent := f.AbsentNamespace()
