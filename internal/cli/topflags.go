@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -44,7 +45,17 @@ func newTopFlags[R any](cmd *cobra.Command, env *env, view stats.View[R], layout
 	flags.DurationVar(&f.query.Timeout, "timeout", time.Minute, "How long each cluster has to answer; 0 means no limit")
 	f.contexts.register(cmd, env)
 
-	cmd.Args, cmd.ValidArgsFunction = cobra.NoArgs, cobra.NoFileCompletions
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) == 0:
+			return nil
+		case f.namespaced:
+			return fmt.Errorf("top %s takes no names; choose pods with -l, and namespaces with -n", cmd.Name())
+		default:
+			return fmt.Errorf("top %s takes no names; choose with -l, as in -l %s=%s", cmd.Name(), corev1.LabelHostname, args[0])
+		}
+	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := f.complete(env); err != nil {
 			return exit.With(exit.Usage, err)

@@ -31,6 +31,13 @@ func (v View[R]) CheckSortKey(key string) error {
 	return fmt.Errorf("cannot sort by %q: use %s, or a resource name such as nvidia.com/gpu", key, strings.Join(v.SortKeys(), ", "))
 }
 
+// sortsByAbsentResource notices a misspelt resource name, which CheckSortKey cannot.
+func (v View[R]) sortsByAbsentResource(rows []R, key string) bool {
+	measure := v.acceleratorMeasure(key)
+	return len(rows) > 0 && IsAccelerator(corev1.ResourceName(key)) &&
+		!slices.ContainsFunc(rows, func(row R) bool { return measure(row) != sortsLast })
+}
+
 // order sorts names upwards and measures downwards.
 func (v View[R]) order(key string) func(a, b R) int {
 	key = cmp.Or(key, v.defaultSort, sortByName)

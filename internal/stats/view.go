@@ -127,6 +127,9 @@ func (v View[R]) report(clusters []Cluster, readings []reading[R], query Query) 
 		report.Items = append(report.Items, result.rows...)
 	}
 	slices.SortFunc(report.Items, v.order(query.SortBy))
+	if v.sortsByAbsentResource(report.Items, query.SortBy) {
+		report.Warnings = append(report.Warnings, "sorted by name: no row has "+query.SortBy)
+	}
 	if v.total != nil && len(report.Items) > 0 {
 		rows := v.distinctRows(clusters, readings)
 		report.Total = new(v.total(rows))
