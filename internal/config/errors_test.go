@@ -34,6 +34,25 @@ func wantOneProblemEach(t *testing.T, cases map[string]string) {
 	}
 }
 
+func TestACountUnderAnotherKindsName(t *testing.T) {
+	wantOneProblemEach(t, map[string]string{
+		withWeb + "    instances: 2\n":                     `:6: apps.web.instances: unknown key; did you mean "replicas"?`,
+		withWeb + "    replicaCount: 2\n":                  `:6: apps.web.replicaCount: unknown key; did you mean "replicas"?`,
+		header + "llms:\n  q: {model: a/b, replicas: 2}\n": `:4: llms.q.replicas: unknown key; did you mean "instances"?`,
+		header + "kafka:\n  k: {replicas: 2}\n":            `:4: kafka.k.replicas: unknown key; did you mean "brokers"?`,
+	})
+}
+
+func TestALoneExclamationMarkIsNotDropped(t *testing.T) {
+	wantOneProblemEach(t, map[string]string{
+		withWeb + "    args:\n      - ! test -f x\n": ":7: apps.web.args[0]: YAML tags are not supported",
+		withWeb + "    env: {A: 好!, B: ! b}\r\n":     ":6: apps.web.env.B: YAML tags are not supported",
+	})
+	if _, err := Load(filesOf(withWeb+"    args: [\"! a\", b ! c, !!str 1]\n"), nil); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestNearMisses(t *testing.T) {
 	wantOneProblemEach(t, map[string]string{
 		"":                              ":1: the file is empty",

@@ -84,6 +84,7 @@ func parseDocument(file File) (Text, *yaml.Node, error) {
 
 func parseDocuments(content string) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
+	marks := exclamationMarks(content)
 	for decoder := yaml.NewDecoder(strings.NewReader(content)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -92,8 +93,31 @@ func parseDocuments(content string) ([]*yaml.Node, error) {
 			return nil, err
 		}
 		if root := document.Content[0]; root.Tag != "!!null" {
+			markBareTags(root, marks)
 			documents = append(documents, root)
 		}
+	}
+}
+
+type position struct{ line, column int }
+
+func exclamationMarks(content string) map[position]bool {
+	marks := map[position]bool{}
+	for at, last := newCursor(content), strings.LastIndexByte(content, '!'); at.offset <= last; at.advance() {
+		if content[at.offset] == '!' {
+			marks[position{at.line, at.column}] = true
+		}
+	}
+	return marks
+}
+
+// markBareTags restores the tag "!", of which the parser leaves no trace: "! test -f x" would lose its negation.
+func markBareTags(n *yaml.Node, marks map[position]bool) {
+	if n.Kind == yaml.ScalarNode && n.Style&yaml.TaggedStyle == 0 && marks[position{n.Line, n.Column}] {
+		n.Tag, n.Style = "!", n.Style|yaml.TaggedStyle
+	}
+	for _, child := range n.Content {
+		markBareTags(child, marks)
 	}
 }
 

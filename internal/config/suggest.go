@@ -39,12 +39,18 @@ func hint(word string, candidates []string) string {
 
 // meantKey is Suggest for keys. It also knows what Kubernetes, Compose and Helm charts call the same things.
 func meantKey(key string, known []string) string {
+	// Each kind of component has its own word for how many there are.
+	if counts := []string{"replicas", "instances", "brokers"}; slices.Contains(counts, string(fold(key))) || string(fold(key)) == "replicacount" {
+		if i := slices.IndexFunc(known, func(name string) bool { return slices.Contains(counts, name) }); i >= 0 {
+			return known[i]
+		}
+	}
 	synonym := map[string]string{
 		"containerport": "port", "dependson": "needs", "entrypoint": "command", "environment": "env",
 		"gpu": "accelerators", "gpus": "accelerators", "npu": "accelerators", "npus": "accelerators",
 		"autoscaling": "autoscale", "hpa": "autoscale", "max": "maxReplicas", "min": "minReplicas",
 		"pvc": "claim", "claimname": "claim", "persistentvolumeclaim": "claim", "path": "mountPath",
-		"replicacount": "replicas", "serviceaccountname": "serviceAccount", "services": "apps",
+		"serviceaccountname": "serviceAccount", "services": "apps",
 		"secretkeyref": "secret", "valuefrom": "secret", "configmapkeyref": "configMap", "fieldref": "field",
 		"volumes": "mounts", "volumemounts": "mounts",
 	}[string(fold(key))]
