@@ -45,6 +45,8 @@ func Main() int {
 		err = exit.Errorf(exit.Usage, "%w\nSee '%s --help'", err, cmd.CommandPath())
 	case ctx.Err() != nil && exit.CodeOf(err) != exit.Interrupted, errors.Is(err, context.Canceled) && exit.CodeOf(err) == exit.Interrupted:
 		err = exit.Errorf(exit.Interrupted, "interrupted")
+	default:
+		err = pointToNamespace(err)
 	}
 	if err != nil && err.Error() != "" {
 		fmt.Fprintln(streams.Err, ui.Paint(streams.Err, ui.Red, "error:"), ui.Escape(kube.Explain(err)))

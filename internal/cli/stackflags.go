@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"errors"
+	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
@@ -61,8 +65,17 @@ func (f *stackFlags) identify(env *env) (name, namespace string, err error) {
 func (f *stackFlags) request(env *env) (source.Request, error) {
 	paths, motor := f.paths, f.motor.paths(f.own.Changed("filename"))
 	if len(paths) == 0 && !motor.NamesConfig() {
+		if !exists(config.DefaultFile) && (motor.Env != "" || exists("user_config.json")) {
+			return source.Request{}, exit.Errorf(exit.Usage, "%s: no such file; name Motor's files with --config-dir, as in '--config-dir .'", config.DefaultFile)
+		}
 		paths = []string{config.DefaultFile}
 	}
 	files, err := config.Open(paths, env.In)
 	return source.Request{Files: files, Motor: motor, Assignments: f.assignments, Namespace: env.namespaceFlag(), Fallback: env.namespace}, err
+}
+
+// exists is also true of a file that cannot be examined, so that reading it reports why.
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }

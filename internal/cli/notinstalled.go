@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/source"
+)
+
+// pointToNamespace rewords "no such release" when the stack file in the working folder puts that release elsewhere.
+// The run does not go there by itself: a file that nobody named must not redirect a delete.
+func pointToNamespace(err error) error {
+	missing, ok := errors.AsType[*release.NotInstalledError](err)
+	if !ok {
+		return err
+	}
+	file, readErr := config.ReadFile(config.DefaultFile)
+	if readErr != nil {
+		return err
+	}
+	name, namespace, readErr := source.Identify(source.Request{
+		Files:    []config.File{file},
+		Fallback: func() (string, error) { return missing.Namespace, nil },
+	})
+	if readErr != nil || name != missing.Release || namespace == missing.Namespace {
+		return err
+	}
+	return exit.Errorf(exit.CodeOf(err), "there is no release %s in namespace %s; %s puts it in %s, so try -n %[4]s",
+		name, missing.Namespace, config.DefaultFile, namespace)
+}

@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+)
+
+func TestAMissingReleasePointsToTheFilesNamespace(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for identity, want := range map[string]string{
+		"name: shop\nnamespace: team-a":  "mlplat.yaml puts it in team-a, so try -n team-a",
+		"name: shop\nnamespace: default": "deploy it first",
+		"name: blog\nnamespace: team-a":  "deploy it first",
+		"name: shop":                     "deploy it first",
+		"name: [":                        "deploy it first",
+	} {
+		stack := "apiVersion: mlplat/v1\n" + identity + "\napps: {web: {image: web}}\n"
+		if err := os.WriteFile(config.DefaultFile, []byte(stack), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		err := pointToNamespace(&release.NotInstalledError{Release: "shop", Namespace: "default"})
+		if !strings.Contains(err.Error(), want) || exit.CodeOf(err) != exit.Failed {
+			t.Errorf("%q: got exit code %d and %q, want %q", identity, exit.CodeOf(err), err, want)
+		}
+	}
+}
