@@ -43,6 +43,8 @@ type ComponentStatus struct {
 	NodePorts []int32 `json:"nodePorts"`
 	// Message says why the phase is not Ready.
 	Message string `json:"message"`
+	// Explained means that Message names a cause, and not just how far the rollout is.
+	Explained bool `json:"-"`
 	// LastUpdated is nil until a workload exists.
 	LastUpdated *time.Time `json:"lastUpdated"`
 }
@@ -64,7 +66,6 @@ func (v *view) components() []ComponentStatus {
 			status.NodePorts = append(status.NodePorts, port.Number)
 		}
 	}
-	explained := map[string]bool{}
 	for _, planned := range v.planned {
 		status := byName[planned.component]
 		if status == nil {
@@ -72,8 +73,8 @@ func (v *view) components() []ComponentStatus {
 		}
 		v.count(status, planned)
 		phase, message, isCause := v.assess(planned.ref)
-		if phase.worseThan(status.Phase) || phase == status.Phase && isCause && !explained[status.Name] {
-			status.Phase, status.Message, explained[status.Name] = phase, message, isCause
+		if phase.worseThan(status.Phase) || phase == status.Phase && isCause && !status.Explained {
+			status.Phase, status.Message, status.Explained = phase, message, isCause
 		}
 	}
 	return statuses
@@ -138,7 +139,7 @@ func (v *view) assess(ref bundle.Ref) (phase Phase, message string, isCause bool
 	if len(causes) > 0 {
 		return phase, causes[0].String(), true
 	}
-	return phase, fmt.Sprintf("%s: %s", ref, r.waiting), false
+	return phase, fmt.Sprintf("%s: %s", ref, r.waiting), r.Spec.Paused
 }
 
 // hadSettled reports whether an unready workload had finished its rollout before.

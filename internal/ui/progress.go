@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -31,8 +32,9 @@ type Progress struct {
 
 	mu         sync.Mutex
 	components []health.ComponentStatus
-	// told is the last line seen for each component.
+	// told is the last phase and count seen for each component, and causes holds the gist of each cause seen.
 	told    map[string]string
+	causes  map[string]bool
 	drawn   int
 	spinner *time.Timer
 	stopped bool
@@ -42,7 +44,7 @@ type Progress struct {
 func NewProgress(streams Streams) *Progress {
 	return &Progress{
 		out: streams.Err, live: Width(streams.Err) > 0 && os.Getenv("TERM") != "dumb",
-		started: time.Now(), told: map[string]string{},
+		started: time.Now(), told: map[string]string{}, causes: map[string]bool{},
 	}
 }
 
@@ -56,16 +58,37 @@ func (p *Progress) Update(components []health.ComponentStatus) {
 	p.components = components
 	var news strings.Builder
 	for _, c := range components {
-		line := progressLine(c)
-		last, known := p.told[c.Name]
-		p.told[c.Name] = line
-		// Neither what was ready all along nor what is yet to be created is news.
-		ready := c.Phase == health.Ready
-		if line != last && (ready && known || !ready && !p.live && c.LastUpdated != nil) {
+		if line := p.news(c); line != "" {
 			fmt.Fprintln(&news, line)
 		}
 	}
 	p.draw(news.String())
+}
+
+// news returns a lasting line for a new phase or count, or for a cause not told before.
+func (p *Progress) news(c health.ComponentStatus) string {
+	last, known := p.told[c.Name]
+	// What is yet to be created is no news, and neither is what was ready all along.
+	if c.Phase != health.Ready && (p.live || c.LastUpdated == nil) {
+		p.told[c.Name] = ""
+		return ""
+	}
+	cause, message := c.Name+" "+gist(c.Message), c.Message
+	c.Message = ""
+	p.told[c.Name] = progressLine(c)
+	if c.Explained && !p.causes[cause] {
+		p.causes[cause], c.Message = true, message
+	} else if p.told[c.Name] == last || c.Phase == health.Ready && !known {
+		return ""
+	}
+	return progressLine(c)
+}
+
+// gist leaves out what varies within one cause: the pod that it is about, and counts.
+func gist(message string) string {
+	_, cause, _ := strings.Cut(message, ": ")
+	words := slices.DeleteFunc(strings.Fields(cause), func(word string) bool { return strings.ContainsAny(word, "0123456789") })
+	return strings.Join(words, " ")
 }
 
 // Printf prints a line that stays, above the live display.

@@ -16,7 +16,7 @@ func TestProgressOffATerminalPrintsOneLinePerChange(t *testing.T) {
 		web.Name, web.Desired = "web", 1
 		progress.Update([]health.ComponentStatus{{Name: "untouched", Phase: health.Ready}, web})
 	}
-	stuck := health.ComponentStatus{Phase: health.Deploying, Message: "pod web-0: \x1b[2J", LastUpdated: new(time.Now())}
+	stuck := health.ComponentStatus{Phase: health.Deploying, Message: "pod web-0: \x1b[2J", Explained: true, LastUpdated: new(time.Now())}
 
 	update(health.ComponentStatus{Phase: health.Deploying, Message: "not created yet"})
 	progress.Printf("%s created", "Deployment/web")
@@ -27,6 +27,32 @@ func TestProgressOffATerminalPrintsOneLinePerChange(t *testing.T) {
 	update(stuck)
 
 	want := "Deployment/web created\nweb: Deploying 0/1, pod web-0: \\x1b[2J\nweb: Ready 1/1\n"
+	if out.String() != want {
+		t.Errorf("got:\n%s\nwant:\n%s", &out, want)
+	}
+}
+
+func TestProgressOffATerminalTellsEachCauseOnce(t *testing.T) {
+	var out strings.Builder
+	progress := NewProgress(Streams{Err: &out})
+	update := func(ready int32, explained bool, message string) {
+		progress.Update([]health.ComponentStatus{{
+			Name: "web", Phase: health.Deploying, Ready: ready, Desired: 3, Message: message, Explained: explained, LastUpdated: new(time.Now()),
+		}})
+	}
+
+	update(0, false, "Deployment/web: waiting for the cluster to act on it")
+	update(0, false, "Deployment/web: 0 of 3 pods ready")
+	update(0, true, "pod web-a: Unschedulable: 0/11 nodes are available")
+	update(0, true, "pod web-b: Unschedulable: 0/12 nodes are available")
+	update(0, true, "pod web-a: ContainerCreating")
+	update(1, true, "pod web-b: Unschedulable: 0/12 nodes are available")
+
+	want := `web: Deploying 0/3
+web: Deploying 0/3, pod web-a: Unschedulable: 0/11 nodes are available
+web: Deploying 0/3, pod web-a: ContainerCreating
+web: Deploying 1/3
+`
 	if out.String() != want {
 		t.Errorf("got:\n%s\nwant:\n%s", &out, want)
 	}
