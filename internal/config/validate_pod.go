@@ -21,6 +21,8 @@ const (
 func (v *validator) pod(at string, p *PodSettings) {
 	if strings.ContainsFunc(p.Image, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII || r == ',' || r == '$' }) {
 		v.errorf(at+".image", "%q is not an image reference such as registry.example/web:1.4", p.Image)
+	} else if fault := imageFault(p.Image); fault != "" {
+		v.errorf(at+".image", "%q can never be pulled: %s", p.Image, fault)
 	}
 	if p.ImagePullPolicy != "" {
 		v.oneOf(at+".imagePullPolicy", string(p.ImagePullPolicy), "Always", "IfNotPresent", "Never")
@@ -184,4 +186,29 @@ func (v *validator) probe(at string, p *corev1.Probe) {
 
 func countSet(conditions ...bool) int {
 	return len(slices.DeleteFunc(conditions, func(set bool) bool { return !set }))
+}
+
+// imageFault finds the slips that the API server accepts and every kubelet refuses.
+func imageFault(image string) string {
+	path := image
+	if _, afterRegistry, found := strings.Cut(image, "/"); found {
+		path = afterRegistry
+	}
+	if end := strings.IndexAny(path, ":@"); end >= 0 {
+		path = path[:end]
+	}
+	switch {
+	case image == "":
+		return ""
+	case strings.Contains(image, "://"):
+		return "drop the scheme, as in registry.example/web:1.4"
+	case strings.HasSuffix(image, ":") || strings.HasSuffix(image, "@"):
+		return "its tag or digest is empty"
+	case strings.HasPrefix(image, "/") || slices.Contains(strings.Split(path, "/"), ""):
+		return "a part of its name is empty"
+	case path != strings.ToLower(path):
+		return "its name must be in lower case"
+	default:
+		return ""
+	}
 }
