@@ -80,7 +80,9 @@ func (f *runFlags) run(cmd *cobra.Command, env *env, request deploy.Request) err
 		runner.Asker = prompter
 	}
 	request.Options, request.User = f.Options, env.user()
+	stop := surviveClosedPipes()
 	result, err := runner.Run(cmd.Context(), request)
+	stop()
 	if result == nil {
 		return err
 	}
