@@ -14,10 +14,10 @@ func TestAMissingReleasePointsToTheFilesNamespace(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for identity, want := range map[string]string{
 		"name: shop\nnamespace: team-a":  "mlplat.yaml puts it in team-a, so try -n team-a",
-		"name: shop\nnamespace: default": "deploy it first",
-		"name: blog\nnamespace: team-a":  "deploy it first",
-		"name: shop":                     "deploy it first",
-		"name: [":                        "deploy it first",
+		"name: shop\nnamespace: default": "look for it with",
+		"name: blog\nnamespace: team-a":  "look for it with",
+		"name: shop":                     "look for it with",
+		"name: [":                        "look for it with",
 	} {
 		stack := "apiVersion: mlplat/v1\n" + identity + "\napps: {web: {image: web}}\n"
 		if err := os.WriteFile(config.DefaultFile, []byte(stack), 0o600); err != nil {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
@@ -38,6 +36,11 @@ func (r *run) approve(ctx context.Context, lock *heldLock) (*planned, error) {
 			return p, refusal(count)
 		}
 		if r.DryRun {
+			if warning := r.needsConsent(p); warning != "" && r.Delete == nil && !r.Yes {
+				p.findings = append(p.findings, finding.Finding{
+					Check: "consent", Severity: finding.Warning, Message: warning, Fix: "the real run asks first, and without a terminal needs --yes",
+				})
+			}
 			r.report(p)
 			return p, nil
 		}
@@ -101,12 +104,17 @@ func (r *run) report(p *planned) {
 	}))
 }
 
+// needsConsent says what the user must agree to, or is empty.
+func (r *run) needsConsent(p *planned) string {
+	if names := statefulRemovals(p.Plan); r.Delete == nil && len(names) > 0 {
+		return fmt.Sprintf("This removes %s, which keeps data in claims. The claims stay.", strings.Join(names, " and "))
+	}
+	return r.describeDelete(p)
+}
+
 // consent asks before a run removes something that holds data.
 func (r *run) consent(p *planned, lock *heldLock) error {
-	warning := r.describeDelete(p)
-	if names := statefulRemovals(p.Plan); r.Delete == nil && len(names) > 0 {
-		warning = fmt.Sprintf("This removes %s, which keeps data in claims. The claims stay.", strings.Join(names, " and "))
-	}
+	warning := r.needsConsent(p)
 	if warning == "" || r.agreed[warning] {
 		return nil
 	}
@@ -126,12 +134,17 @@ func (r *run) consent(p *planned, lock *heldLock) error {
 	return nil
 }
 
-// statefulRemovals names the components with claim templates that the plan removes altogether.
+// statefulRemovals names the components with claim templates that the plan removes, or replaces with one that has none.
 func statefulRemovals(plan *apply.Plan) []string {
+	stays := map[string]bool{}
+	for _, object := range plan.Bundle.Objects {
+		if apply.ClaimingSet(object.Manifest) != nil {
+			stays[object.Component] = true
+		}
+	}
 	var names []string
 	for _, change := range plan.With(apply.Deleted) {
-		templates, _, _ := unstructured.NestedSlice(change.Live.Object, "spec", "volumeClaimTemplates")
-		if len(templates) > 0 && plan.Bundle.Component(change.Component) == nil {
+		if apply.ClaimingSet(change.Live) != nil && !stays[change.Component] {
 			names = append(names, change.Component)
 		}
 	}

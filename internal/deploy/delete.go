@@ -27,7 +27,10 @@ func (r *run) planDelete(ctx context.Context, p *planned, last *release.Revision
 		return fmt.Errorf("listing the claims of release %s: %w", r.Release, err)
 	}
 	if last == nil && (!r.Delete.Data || len(p.claims) == 0) {
-		return r.store.NotInstalled()
+		// A run that was killed with no record in place has left only its lock, which goes when we take and free it.
+		if locked, err := r.store.HasLease(ctx); !locked {
+			return cmp.Or(err, r.store.NotInstalled())
+		}
 	}
 	p.Plan = apply.NewPlan(empty, snapshot, last)
 	if r.Delete.Data {
@@ -51,10 +54,14 @@ func (r *run) describeDelete(p *planned) string {
 func describeClaims(claims []*unstructured.Unstructured) []string {
 	lines := make([]string, len(claims))
 	for i, claim := range claims {
-		size, _, _ := unstructured.NestedString(claim.Object, "spec", "resources", "requests", "storage")
-		lines[i] = fmt.Sprintf("%s (%s)", claim.GetName(), size)
+		lines[i] = fmt.Sprintf("%s (%s)", claim.GetName(), claimSize(claim))
 	}
 	return lines
+}
+
+func claimSize(claim *unstructured.Unstructured) string {
+	size, _, _ := unstructured.NestedString(claim.Object, "spec", "resources", "requests", "storage")
+	return size
 }
 
 // commitDelete removes the latest record last: until then a later run still knows everything that the release had.

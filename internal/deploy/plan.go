@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
-	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
@@ -70,11 +69,7 @@ func (r *run) plan(ctx context.Context) (*planned, error) {
 
 func (r *run) planTarget(ctx context.Context, p *planned, last *release.Revision) error {
 	situation := source.Situation{Mode: r.Mode, Adopt: r.Adopt, Last: last}
-	memory := bundle.Memory{Ports: bundle.Assignments{}}
-	if last != nil {
-		memory = last.Bundle.Memory()
-	}
-	memory, err := p.source.Recall(ctx, r.Client, situation, memory)
+	memory, err := p.source.Recall(ctx, r.Client, situation, last.Memory())
 	if err != nil {
 		return err
 	}
@@ -110,5 +105,6 @@ func (r *run) planTarget(ctx context.Context, p *planned, last *release.Revision
 		p.findings = append(p.findings, undoneScaling(r.Source, last)...)
 	}
 	p.Plan = apply.NewPlan(b, snapshot, last)
+	p.findings = append(p.findings, doubtfulRollback(p)...)
 	return p.Rehearse(ctx, r.Client)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
 const portCheck = "nodeport"
@@ -108,10 +109,26 @@ func remapped(b *bundle.Bundle) []bundle.Port {
 	return slices.DeleteFunc(slices.Clone(b.Ports), func(port bundle.Port) bool { return !port.Remapped() })
 }
 
+// idlePorts returns the numbers that we chose for what scaling has removed, for as long as its component stays.
+func (r *run) idlePorts(p *planned) []bundle.Port {
+	if p.Last == nil {
+		return nil
+	}
+	ports := slices.Clone(p.Last.IdlePorts)
+	if r.Mode == source.CountsOnly {
+		ports = append(ports, p.Last.Bundle.Ports...)
+	}
+	inUse := p.Bundle.Memory().Ports
+	return slices.DeleteFunc(ports, func(port bundle.Port) bool {
+		_, used := inUse[port.Key]
+		return used || port.Number == port.Requested || p.Bundle.Component(port.Component) == nil
+	})
+}
+
 // explainRemaps says where the cluster will differ from the file.
 func (r *run) explainRemaps(p *planned) {
 	for _, port := range remapped(p.Bundle) {
-		if p.Last != nil && p.Last.Bundle.Memory().Ports.Resolve(port.Key, port.Requested) == port.Number {
+		if p.Last != nil && p.Last.Memory().Ports.Resolve(port.Key, port.Requested) == port.Number {
 			r.once(r.Console.Notef, "%s: keeping node port %d in place of %d.", port.Key, port.Number, port.Requested)
 		} else {
 			r.once(r.Console.Notef, "%s: using node port %d in place of %d. The release remembers this; your file is not edited ('deploy --write-back' does that).",

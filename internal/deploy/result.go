@@ -87,6 +87,9 @@ func notes(change *apply.Change) []string {
 	if from, to := apply.Replicas(change.Live), apply.Replicas(change.Manifest); from != to && !change.Autoscaled {
 		notes = append(notes, fmt.Sprintf("replicas %d to %d", from, to))
 	}
+	if change.Expands() {
+		notes = append(notes, fmt.Sprintf("size %s to %s", claimSize(change.Live), claimSize(change.Manifest)))
+	}
 	if change.Restarts {
 		notes = append(notes, "restarts its pods")
 	}

@@ -32,8 +32,11 @@ func (r *run) newRevision(ctx context.Context, p *planned) (*release.Revision, e
 		Input:     input,
 		Bundle:    p.Bundle,
 		Scaled:    p.scaled,
+		IdlePorts: r.idlePorts(p),
 		Leftovers: apply.Refs(p.With(apply.Deleted)),
 		Outcome:   release.Pending,
+
+		FollowsReady: becameReady(p),
 	}, nil
 }
 

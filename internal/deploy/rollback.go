@@ -7,7 +7,6 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
-	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
@@ -34,7 +33,7 @@ func (r Rollback) target(history release.History) (target, error) {
 	return target{
 		source: storedRevision{Source: restored, record: record, memory: revision.Bundle.Memory()},
 		action: fmt.Sprintf("rollback to %d", record.Number),
-		scaled: revision.Scaled,
+		scaled: revision.Scaled, returnsTo: &record,
 	}, err
 }
 
@@ -96,13 +95,4 @@ func (r *run) retreat(ctx context.Context, p *planned, result *Result, failure e
 	}
 	result.RolledBackTo = good
 	return fmt.Errorf("%w\nRolled back to revision %d", failure, good)
-}
-
-// lastGood also counts a revision that was not waited for, if it was seen to be ready when this run began.
-func lastGood(p *planned) int {
-	if p.Last != nil && p.Last.Outcome.Complete() && health.Worst(health.Summarize(p.Last.Bundle, p.Snapshot.All())) == health.Ready {
-		return p.Last.Number
-	}
-	record, _ := p.history.LastGood()
-	return record.Number
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
@@ -17,6 +18,8 @@ type target struct {
 	source source.Source
 	action string
 	scaled map[string]int32
+	// returnsTo is the revision that a rollback applies again.
+	returnsTo *release.Record
 }
 
 // target resolves the request against the history, which a later plan of the same run may find longer.
@@ -24,6 +27,8 @@ func (r *run) target(history release.History, last *release.Revision) (target, e
 	switch {
 	case r.Source != nil:
 		return target{source: r.Source, action: r.Action}, nil
+	case r.Rollback == nil && (last == nil || last.Outcome == release.Deleting):
+		return target{}, exit.Errorf(exit.Refused, "%w. If it is new or was deleted, deploy first", r.store.NotInstalled())
 	case last == nil:
 		return target{}, r.store.NotInstalled()
 	case r.Rollback != nil:

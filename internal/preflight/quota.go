@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -15,8 +16,10 @@ import (
 
 // charge is what one part of the plan takes from a quota, or with negative amounts gives back.
 type charge struct {
-	about subject
-	usage usage
+	// remedy is for a charge where asking for less is no option.
+	remedy string
+	about  subject
+	usage  usage
 	// pressing charges can refuse the run. The rest belong to workloads that do not grow.
 	pressing bool
 }
@@ -149,7 +152,8 @@ func objectCharges(in *inspection, r *report, quotas []corev1.ResourceQuota) ([]
 	}
 	if in.Record != nil {
 		charges = append(charges,
-			charge{about: subject{name: "the release's record"}, usage: countUsage(corev1.Resource("secrets")), pressing: true},
+			charge{about: subject{name: "the release's record"}, usage: countUsage(corev1.Resource("secrets")), pressing: true,
+				remedy: fmt.Sprintf("delete an old revision (any Secret mlplat.%s.vN but the newest)", in.Plan.Bundle.Release)},
 			charge{about: subject{name: "the release's lock"}, usage: countUsage(schema.GroupResource{Group: "coordination.k8s.io", Resource: "leases"}), pressing: true})
 	}
 	return charges, r.tolerate(err)
@@ -182,10 +186,11 @@ func (l ledger) report(r *report) {
 			if all[name] <= hard || c.usage[name] <= 0 {
 				continue
 			}
+			remedy := cmp.Or(c.remedy, fmt.Sprintf("ask for %s less", format(name, all[name]-hard)))
 			r.add(errorIf(c.pressing && pressing[name] > hard), c.about,
 				fmt.Sprintf("ResourceQuota %s limits %s to %s, and the namespace would need %s (it uses %s now)",
 					l.quota.Name, name, format(name, hard), format(name, all[name]), format(name, l.now[name])),
-				fmt.Sprintf("ask for %s less, free that much in the namespace, or ask an administrator to raise the quota", format(name, all[name]-hard)))
+				remedy+", free that much in the namespace, or ask an administrator to raise the quota")
 		}
 	}
 }

@@ -57,6 +57,15 @@ func (s Store) Lock(ctx context.Context, user string, deadline time.Time, onWait
 	}, nil
 }
 
+// HasLease reports whether the release's Lease exists, held or expired, as far as the user may know.
+func (s Store) HasLease(ctx context.Context) (bool, error) {
+	_, err := s.Client.Typed.CoordinationV1().Leases(s.Namespace).Get(ctx, LeaseName(s.Release), metav1.GetOptions{})
+	if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
+		return false, fmt.Errorf("reading the lock of release %s: %w", s.Release, err)
+	}
+	return err == nil, nil
+}
+
 type lock struct {
 	Store
 	leases   coordinationclient.LeaseInterface

@@ -49,11 +49,25 @@ type Revision struct {
 	Bundle *bundle.Bundle `json:"bundle"`
 	// Scaled holds the counts that scale has set since the last deploy, keyed as they were typed.
 	Scaled map[string]int32 `json:"scaled,omitempty"`
+	// IdlePorts are the remapped and "auto" ports of what was scaled away, which it gets back when it returns.
+	IdlePorts []bundle.Port `json:"idlePorts,omitempty"`
 	// Leftovers are the objects of earlier revisions that this run had to prune.
 	// Carrying them forward makes the latest revision a whole inventory.
 	Leftovers []bundle.Ref `json:"leftovers,omitempty"`
+	// FollowsReady means that this run found the revision before it ready, although that one's own run had not.
+	FollowsReady bool `json:"followsReady,omitempty"`
 	// Outcome is stored in a label, so that finishing a run is a small write.
 	Outcome Outcome `json:"-"`
+}
+
+// Memory is what the next render must keep. A nil revision has nothing.
+func (r *Revision) Memory() bundle.Memory {
+	if r == nil {
+		return bundle.Memory{Ports: bundle.Assignments{}}
+	}
+	withIdle := *r.Bundle
+	withIdle.Ports = slices.Concat(r.IdlePorts, r.Bundle.Ports)
+	return withIdle.Memory()
 }
 
 // Inventory lists what the release may have in the cluster. A nil revision has nothing.

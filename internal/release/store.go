@@ -113,7 +113,7 @@ func (s Store) Latest(ctx context.Context) (*Revision, error) {
 type NotInstalledError struct{ Release, Namespace string }
 
 func (e *NotInstalledError) Error() string {
-	return fmt.Sprintf("there is no release %s in namespace %s; deploy it first, or look for it with 'kubectl mlplat list -A'", e.Release, e.Namespace)
+	return fmt.Sprintf("there is no release %s in namespace %s; look for it with 'kubectl mlplat list -A'", e.Release, e.Namespace)
 }
 
 // List returns the newest record of each release in a namespace, or in all of them if it is empty.

@@ -20,7 +20,7 @@ const scaleCheck = "scale"
 func (s *stack) reviewCounts(situation Situation) ([]finding.Finding, error) {
 	last := situation.Last
 	if last == nil || last.Outcome == release.Deleting {
-		return nil, exit.Errorf(exit.Refused, "release %s is not deployed in namespace %s, so there is nothing to scale; deploy it first, without --update-instance-num",
+		return nil, exit.Errorf(exit.Refused, "release %s is not deployed in namespace %s, so there is nothing to scale; deploy first, without --update-instance-num",
 			s.cfg.Name, s.cfg.Namespace)
 	}
 	restored, err := Restore(last.Input)

@@ -127,7 +127,7 @@ func TestKafkaClaimsRememberTheirCluster(t *testing.T) {
 	f.Run("deploy", "--set", "kafka.events.quorum=3").Exits(3).Says("quorum was fixed at 1").WroteNothing()
 	f.MustRun("deploy", "--set", "kafka.events.brokers=1", "--dry-run").Says("left claims for more than 1 broker")
 
-	f.MustRun("deploy", "--set", "kafka.events.storage.size=11Gi")
+	f.MustRun("deploy", "--set", "kafka.events.storage.size=11Gi").Says("size 10Gi to 11Gi")
 	kafkaClaimsAre(f, "broker-0=11Gi", "broker-1=11Gi", "zookeeper-0=11Gi")
 }
 

@@ -70,12 +70,11 @@ func assertReaches(f *harness.Fixture, port int32, next goal) {
 		next(port).assertLive(f)
 		return
 	}
-	// The killed run may have got as far as removing the last record.
-	installed := len(shopOutcomes(f)) > 0
-	if result := f.Run(next.command(f, port)...); installed {
-		result.Exits(0)
-	}
+	f.MustRun(next.command(f, port)...)
 	shop{}.assertLive(f)
+	if locks := locksIn(f); len(locks) > 0 {
+		f.T.Errorf("locks are left: %v", locks)
+	}
 }
 
 func TestAnInterruptedRunFreesItsLock(t *testing.T) {

@@ -116,6 +116,16 @@ func TestARemapLastsUntilTheFileNamesAnotherPort(t *testing.T) {
 	expectNodePort(f, "web", port+5)
 }
 
+func TestARemapOutlastsScalingItsBrokerAway(t *testing.T) {
+	f := setup(t)
+	port := f.Port()
+	f.Hold(port)
+	f.Stack(`kafka: {events: {brokers: 1, quorum: 1, external: {nodePorts: [%d]}}}`, port)
+	f.MustRun("deploy", "--on-conflict=auto")
+	f.MustRun("scale", "events=0", "--remove-brokers")
+	f.MustRun("scale", "events=1").Says("keeping node port", "in place of "+portText(port))
+}
+
 func TestARollbackKeepsALaterRemap(t *testing.T) {
 	f := setup(t)
 	port := f.Port()

@@ -65,6 +65,42 @@ func TestRollbackOnFailureReturnsToTheLastGoodRevision(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 	expectImage(f, "web", "registry.example/web:2")
+	f.MustRun("rollback", "--dry-run").Says("returns to revision 4, whose outcome was not-ready")
+}
+
+func TestARevisionThatWasNotWaitedForCanBeTheLastGoodOne(t *testing.T) {
+	f := setup(t)
+	f.Stack(`apps: {web: {image: registry.example/web:1}}`)
+	f.MustRun("deploy")
+	f.Stack(`apps: {web: {image: registry.example/web:2}}`)
+	f.MustRun("deploy", "--wait=false")
+	f.MustRun("deploy").WroteNothing()
+
+	f.Run("deploy", "--set", "apps.web.image=registry.example/crash:3").Exits(4)
+	// Revision 3 is no better for having been repaired by hand.
+	f.Kubectl("patch", "deployment", "web", "-p", `{"spec":{"template":{"spec":{"containers":[{"name":"web","image":"registry.example/web:2"}]}}}}`).Exits(0)
+	f.Eventually(func() error {
+		if web := f.Deployment("web"); web.Status.ObservedGeneration != web.Generation || web.Status.Replicas != 1 || web.Status.UpdatedReplicas != 1 {
+			return fmt.Errorf("web is still rolling: %+v", web.Status)
+		}
+		return nil
+	})
+	f.Run("deploy", "--set", "apps.web.image=registry.example/crash:4", "--force-conflicts", "--rollback-on-failure").Exits(4).Says("Rolled back to revision 2")
+}
+
+func TestAQuotaFullOfRevisionsSaysHowToMakeRoom(t *testing.T) {
+	f := setup(t)
+	f.Stack(`apps: {web: {image: registry.example/web:1}}`)
+	f.MustRun("deploy", "--wait=false")
+	f.Apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: few}, spec: {hard: {secrets: "1"}}}`)
+	f.Eventually(func() error {
+		quota, err := f.Client.CoreV1().ResourceQuotas(f.Namespace).Get(t.Context(), "few", metav1.GetOptions{})
+		if err == nil && len(quota.Status.Used) == 0 {
+			return fmt.Errorf("quota %s has no usage yet", quota.Name)
+		}
+		return err
+	})
+	f.Run("scale", "web=2").Exits(3).Says("delete an old revision", "mlplat.shop.vN").WroteNothing()
 }
 
 func TestTenRevisionsAreKeptAndTheLastGoodOne(t *testing.T) {
@@ -104,6 +140,8 @@ func TestDataOutlivesItsComponentAndItsRelease(t *testing.T) {
 
 	f.Stack(`models: {iris: {image: registry.example/iris:1, version: v1}}`)
 	f.Run("deploy").Exits(3).Says("This removes events", "--yes").WroteNothing()
+	f.Run("deploy", "--set", "apps.events.image=registry.example/events:1").Exits(3).Says("This removes events").WroteNothing()
+	f.MustRun("deploy", "--dry-run").Says("This removes events", "needs --yes")
 	terminal := f.Terminal("deploy")
 	terminal.Expect("This removes events")
 	terminal.Answer("y" + harness.Enter)

@@ -58,8 +58,8 @@ func TestUpdateInstanceNumAcceptsOnlyCounts(t *testing.T) {
 		llms:
 		  qwen: {model: m, instances: %[2]d}`
 	f.Stack(stack, "web:1", 1, "hunter1")
-	f.Run("deploy", "--update-instance-num").Exits(3).Says("deploy it first").WroteNothing()
-	f.Run("scale", harness.Release, "web=2").Exits(1).Says("deploy it first").WroteNothing()
+	f.Run("deploy", "--update-instance-num").Exits(3).Says("deploy first").WroteNothing()
+	f.Run("scale", harness.Release, "web=2").Exits(3).Says("deploy first").WroteNothing()
 	f.MustRun("deploy")
 	running := scalePodUIDs(f, "")
 
