@@ -30,7 +30,7 @@ func TestCapacityPlacesWholePodsAndInstances(t *testing.T) {
 	neighbour := checksHoldGPUs(f, f.Node(checksGPUNode(8)), 3)
 	const stack = `
 		defaults: {%s}
-		llms: {qwen: {model: Qwen/Qwen3-32B, pods: 2, accelerators: %d%s}}`
+		llms: {qwen: {model: Qwen/Qwen3-32B, router: {discovery: static}, pods: 2, accelerators: %d%s}}`
 
 	f.Stack(stack, f.OnOwnNodes(), 6, "")
 	checksRefuse(t, f.Runner).are("error capacity").
