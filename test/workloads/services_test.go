@@ -8,6 +8,7 @@ import (
 )
 
 func TestModelAndApp(t *testing.T) {
+	t.Parallel()
 	s := newScenario(t, "services.yaml", modelImage, appImage)
 	s.claim("ml-models", map[string][]byte{"v1": []byte("first weights"), "v2": []byte("second weights")})
 	predict := func() (string, error) {

@@ -103,6 +103,9 @@ func (t *traffic) stop() []string {
 	t.cancel()
 	t.clients.Wait()
 	t.s.t.Logf("%d requests were answered and %d failed", len(t.answers), len(t.failures))
+	if err := t.firstFailures(); err != nil {
+		t.s.t.Log(err)
+	}
 	return t.answers
 }
 
@@ -110,7 +113,9 @@ func (t *traffic) stop() []string {
 func (t *traffic) requireNoneDropped() {
 	t.s.t.Helper()
 	t.stop()
-	check(t.s.t, t.firstFailures())
+	if len(t.failures) > 0 {
+		t.s.t.Fatal("requests were dropped")
+	}
 }
 
 func (t *traffic) firstFailures() error {
