@@ -42,6 +42,10 @@ func applySettings(cmd *cobra.Command) error {
 		if _, isList := settings.Get(flag.Name).([]any); isList {
 			values = settings.GetStringSlice(flag.Name)
 		}
+		if flag.Name == "skip-check" && strings.Contains(strings.Join(values, ","), "ownership") {
+			problems = append(problems, fmt.Errorf("%s: skipping ownership takes over other people's objects, so it must be on the command line", place))
+			return
+		}
 		for _, value := range values {
 			// A default for -o holds for the commands that have that format.
 			if err := flag.Value.Set(value); err != nil && flag.Name != "output" {

@@ -24,12 +24,23 @@ func checkOwnership(_ context.Context, in *inspection, r *report) error {
 		case len(change.Conflicts) > 0 && !in.ForceConflicts:
 			r.add(finding.Error, subjectOf(change), describeConflicts(change.Conflicts),
 				"put the live value in the file ('kubectl mlplat diff' shows it), or add --force-conflicts to overwrite it")
+		case change.Restarts && isPaused(change.Result):
+			r.add(finding.Error, subjectOf(change), "somebody has paused its rollouts, so the new pods would never start",
+				"run 'kubectl rollout resume "+strings.ToLower(change.Ref().String())+"' first")
 		case change.Unreadable && change.Result != nil:
 			r.add(finding.Unknown, subjectOf(change), "you may write but not read this, so it may be someone else's",
 				"ask an administrator for the right to get it")
 		}
 	}
 	return nil
+}
+
+func isPaused(workload *unstructured.Unstructured) bool {
+	if workload == nil {
+		return false
+	}
+	paused, _, _ := unstructured.NestedBool(workload.Object, "spec", "paused")
+	return paused
 }
 
 // ownerOf names whoever an object belongs to, from the strongest sign that it carries.

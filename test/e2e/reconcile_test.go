@@ -62,6 +62,16 @@ func TestAFieldThatSomebodyChangedIsRefusedUntilForced(t *testing.T) {
 	f.MustRun("deploy").WroteNothing()
 }
 
+func TestAPausedRolloutIsRefusedOnlyIfItIsNeeded(t *testing.T) {
+	f := setup(t)
+	f.Stack(`apps: {web: {image: registry.example/web:1}}`)
+	f.MustRun("deploy")
+	f.Kubectl("rollout", "pause", "deployment/web").Exits(0)
+
+	f.Run("deploy", "--set", "apps.web.image=registry.example/web:2").Exits(3).Says("kubectl rollout resume deployment/web").WroteNothing()
+	f.MustRun("deploy", "--set", "apps.web.replicas=2", "--wait=false")
+}
+
 func TestAdoptReplacesWhatTheOldOwnerSet(t *testing.T) {
 	for _, tool := range [][]string{{"apply"}, {"apply", "--server-side"}, {"create"}} {
 		t.Run(fmt.Sprint(tool), func(t *testing.T) {
@@ -95,6 +105,7 @@ func TestAdoptReplacesAPortOfTheSameName(t *testing.T) {
 		metadata: {name: web}
 		spec: {ports: [{name: http, port: 80}]}`)
 
+	f.Env("MLPLAT_SKIP_CHECK=quota,ownership").Run("deploy").Exits(2).Says("on the command line").WroteNothing()
 	f.MustRun("deploy", "--adopt")
 	if ports := f.Service("web").Spec.Ports; len(ports) != 1 || ports[0].Port != 8080 {
 		t.Errorf("adopted with ports %+v", ports)
