@@ -64,11 +64,16 @@ func (l *llm) supervise(p *pod, instance string, pods int32) {
 	for rank := range hosts {
 		hosts[rank] = l.podHost(instance, rank)
 	}
+	container := &p.container
+	l.setEngineProbes(container, httpGet("/alive", supervisor), httpGet("/ready", supervisor))
 	delay := *cmp.Or(p.settings.Drain.Seconds, &p.drainSeconds)
+	if ready := config.MergedProbe(container.ReadinessProbe, p.settings.ReadinessProbe); delay > 0 {
+		// When a worker is the one deleted, traffic starts to leave the leader only once its probe has failed.
+		delay += ready.PeriodSeconds * ready.FailureThreshold
+	}
 	p.settings.Drain, p.drainSeconds = config.Drain{}, 0
 	*p.spec.TerminationGracePeriodSeconds += int64(delay)
 
-	container := &p.container
 	container.Args = slices.Concat(container.Command, container.Args)
 	container.Command = []string{"python3", supervisorDir + "/" + supervisorFile}
 	container.Ports = append(container.Ports, containerPort(supervisor, config.SupervisorPort))
@@ -84,7 +89,6 @@ func (l *llm) supervise(p *pod, instance string, pods int32) {
 		corev1.EnvVar{Name: "MLPLAT_DRAIN_DELAY", Value: decimal(delay)},
 		corev1.EnvVar{Name: "MLPLAT_DRAIN_TIMEOUT", Value: decimal(wholeSeconds(l.spec.ShutdownTimeout.Duration))},
 	)
-	l.setEngineProbes(container, httpGet("/alive", supervisor), httpGet("/ready", supervisor))
 	p.mount(config.Mount{MountPath: supervisorDir, ConfigMap: l.name + "-" + supervisor, ReadOnly: true})
 }
 

@@ -182,7 +182,7 @@ spec:
         - name: MLPLAT_HEALTH_PATH
           value: /health
         - name: MLPLAT_DRAIN_DELAY
-          value: "15"
+          value: "25"
         - name: MLPLAT_DRAIN_TIMEOUT
           value: "120"
         image: vllm/vllm-openai:v0.33.0
@@ -235,7 +235,7 @@ spec:
       securityContext:
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 145
+      terminationGracePeriodSeconds: 155
       tolerations:
       - effect: NoSchedule
         key: nvidia.com/gpu

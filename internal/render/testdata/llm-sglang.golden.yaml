@@ -373,7 +373,7 @@ spec:
         - name: MLPLAT_HEALTH_PATH
           value: /health
         - name: MLPLAT_DRAIN_DELAY
-          value: "5"
+          value: "15"
         - name: MLPLAT_DRAIN_TIMEOUT
           value: "120"
         image: lmsysorg/sglang:v0.5.23
@@ -435,7 +435,7 @@ spec:
       securityContext:
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 135
+      terminationGracePeriodSeconds: 145
       tolerations:
       - effect: NoSchedule
         key: nvidia.com/gpu
