@@ -55,7 +55,7 @@ func (p *Plan) rehearse(ctx context.Context, client *kube.Client, change *Change
 	} else if equality.Semantic.DeepEqual(Content(change.Live).Object, Content(change.Result).Object) {
 		change.Action, change.Conflicts = Unchanged, nil
 	} else {
-		change.Restarts = hasPods(change) && !sameAt(change.Live, change.Result, "spec", "template")
+		change.Restarts = hasPods(change) && !bundle.SameAt(change.Live, change.Result, "spec", "template")
 	}
 	return nil
 }

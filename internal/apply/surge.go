@@ -1,7 +1,6 @@
 package apply
 
 import (
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
@@ -29,13 +28,7 @@ func (c *Change) keepDroppedSurge(recorded *unstructured.Unstructured) {
 	if c.Live == nil || recorded == nil || c.Live.GetAnnotations()[annotationSurgeDropped] == "" {
 		return
 	}
-	if sameAt(recorded, c.Manifest, "spec", "template") && sameAt(recorded, c.Manifest, "spec", "strategy") {
+	if bundle.SameAt(recorded, c.Manifest, "spec", "template") && bundle.SameAt(recorded, c.Manifest, "spec", "strategy") {
 		c.dropSurge()
 	}
-}
-
-func sameAt(a, b *unstructured.Unstructured, path ...string) bool {
-	first, _, _ := unstructured.NestedFieldNoCopy(a.Object, path...)
-	second, _, _ := unstructured.NestedFieldNoCopy(b.Object, path...)
-	return equality.Semantic.DeepEqual(first, second)
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
@@ -94,7 +93,7 @@ func renderedOtherwise(before *bundle.Bundle, last *release.Revision) []finding.
 	var findings []finding.Finding
 	for _, object := range before.Objects {
 		was := recorded[object.Ref()]
-		if was != nil && object.Ref().IsWorkload() && !sameSpecField(was, object.Manifest, "template") {
+		if was != nil && object.Ref().IsWorkload() && !bundle.SameAt(was, object.Manifest, "spec", "template") {
 			findings = append(findings, finding.Finding{
 				Check: scaleCheck, Severity: finding.Error,
 				Message: fmt.Sprintf("scaling would restart the pods of %s, which this version of the plugin renders otherwise than the one that wrote revision %d", object.Ref(), last.Number),
@@ -112,7 +111,7 @@ func autoscaledElsewhere(situation Situation) []finding.Finding {
 	for _, autoscaler := range situation.Live.OfKind("HorizontalPodAutoscaler") {
 		target, _, _ := unstructured.NestedStringMap(autoscaler.Object, "spec", "scaleTargetRef")
 		ref := bundle.Ref{Kind: target["kind"], Name: target["name"]}
-		if recorded[ref] != nil && planned[ref] != nil && !sameSpecField(recorded[ref], planned[ref], "replicas") {
+		if recorded[ref] != nil && planned[ref] != nil && !bundle.SameAt(recorded[ref], planned[ref], "spec", "replicas") {
 			findings = append(findings, finding.Finding{
 				Check: scaleCheck, Severity: finding.Error,
 				Message: fmt.Sprintf("%s decides the replicas of %s, so this count would have no effect", bundle.RefOf(autoscaler), ref),
@@ -140,10 +139,4 @@ func manifests(b *bundle.Bundle) map[bundle.Ref]*unstructured.Unstructured {
 		byRef[object.Ref()] = object.Manifest
 	}
 	return byRef
-}
-
-func sameSpecField(a, b *unstructured.Unstructured, field string) bool {
-	first, _, _ := unstructured.NestedFieldNoCopy(a.Object, "spec", field)
-	second, _, _ := unstructured.NestedFieldNoCopy(b.Object, "spec", field)
-	return equality.Semantic.DeepEqual(first, second)
 }

@@ -120,8 +120,8 @@ func TestScalingChangesNoPodTemplate(t *testing.T) {
 				if before[ref] == nil {
 					continue
 				}
-				resized = resized || !sameSpecField(before[ref], manifest, "replicas")
-				if !sameSpecField(before[ref], manifest, "template") {
+				resized = resized || !bundle.SameAt(before[ref], manifest, "spec", "replicas")
+				if !bundle.SameAt(before[ref], manifest, "spec", "template") {
 					t.Errorf("%s=%d restarts %s", name, count, ref)
 				}
 			}
