@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/mlplat/kubectl-mlplat/internal/device"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
@@ -18,6 +19,8 @@ type Node struct {
 	Cordoned    bool
 	Ready       bool
 	Allocatable Resources
+	// Accelerators says what stands behind those of Allocatable.
+	Accelerators []device.Accelerator
 }
 
 // ListNodes returns the nodes that match a label selector, sorted by name.
@@ -33,11 +36,12 @@ func ListNodes(ctx context.Context, client *kube.Client, selector string) ([]Nod
 
 func nodeCollection(selector string) collection[corev1.Node, Node] {
 	return maskedCollection(address{api: coreAPI, resource: "nodes", labelSelector: selector}, nodeOf,
-		"metadata.name", "metadata.labels", "spec.taints", "spec.unschedulable",
+		"metadata.name", "metadata.labels", "metadata.annotations", "spec.taints", "spec.unschedulable",
 		"status.allocatable", "status.conditions.type", "status.conditions.status")
 }
 
 func nodeOf(node *corev1.Node) Node {
+	allocatable := ResourcesOf(node.Status.Allocatable)
 	return Node{
 		Name:     node.Name,
 		Labels:   node.Labels,
@@ -46,6 +50,7 @@ func nodeOf(node *corev1.Node) Node {
 		Ready: slices.ContainsFunc(node.Status.Conditions, func(condition corev1.NodeCondition) bool {
 			return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionTrue
 		}),
-		Allocatable: ResourcesOf(node.Status.Allocatable),
+		Allocatable:  allocatable,
+		Accelerators: device.Node{Labels: node.Labels, Annotations: node.Annotations, Allocatable: allocatable}.Accelerators(),
 	}
 }
