@@ -10,7 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // settleTime is how long a cause must last when a controller may be about to remove it,
@@ -36,7 +36,7 @@ type cause struct {
 }
 
 func (c cause) String() string {
-	text := c.subject + ": " + quote(c.reason, c.detail)
+	text := c.subject + ": " + kinds.DescribeReason(c.reason, c.detail)
 	if c.fix != "" {
 		text = strings.TrimSuffix(text, ".") + ". " + c.fix
 	}
@@ -57,23 +57,14 @@ func (c cause) rank() int {
 	}
 }
 
-// quote joins a reason and its message on one line.
-func quote(reason, message string) string {
-	message = strings.Join(strings.Fields(message), " ")
-	if reason == "" || message == "" {
-		return cmp.Or(reason+message, "not ready")
-	}
-	return reason + ": " + message
-}
-
 func containsAny(text string, phrases ...string) bool {
 	text = strings.ToLower(text)
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // causes explains an unfinished rollout, most telling first.
-func (v *view) causes(r *rollout) []cause {
-	if !r.observed() {
+func (v *view) causes(r *kinds.Rollout) []cause {
+	if !r.Observed() {
 		return nil
 	}
 	current, outdated := v.podsOf(r)
@@ -81,7 +72,7 @@ func (v *view) causes(r *rollout) []cause {
 	if refusal, ok := v.creationFailure(r, len(current)+len(outdated)); ok {
 		causes = append(causes, refusal)
 	}
-	hasPeers := v.inKafka[r.ref] || r.ref.Kind == bundle.KindInferServiceSet || r.ref.Kind == bundle.KindStatefulSet && r.pods > 1
+	hasPeers := v.inKafka[r.Ref] || r.Ref.Kind == kinds.InferServiceSet || r.Ref.Kind == kinds.StatefulSet && r.Pods() > 1
 	for _, pod := range current {
 		if c, ok := v.diagnose(pod, hasPeers); ok {
 			causes = append(causes, c)
@@ -112,8 +103,8 @@ func (v *view) blockingPods(outdated []*corev1.Pod) []cause {
 }
 
 // creationFailure explains pods that the API server would not let the controller create.
-func (v *view) creationFailure(r *rollout, pods int) (cause, bool) {
-	if r.ref.Kind == bundle.KindDeployment {
+func (v *view) creationFailure(r *kinds.Rollout, pods int) (cause, bool) {
+	if r.Ref.Kind == kinds.Deployment {
 		if replicaSet := v.newReplicaSet(r); replicaSet != nil {
 			for _, condition := range replicaSet.Status.Conditions {
 				if condition.Type == appsv1.ReplicaSetReplicaFailure && condition.Status == corev1.ConditionTrue {
@@ -124,17 +115,17 @@ func (v *view) creationFailure(r *rollout, pods int) (cause, bool) {
 		return cause{}, false
 	}
 	// Other kinds report only through events, which outlive their cause.
-	if events := v.warnings(string(r.UID)); len(events) > 0 && pods < int(r.pods) {
-		if event := events[0]; !lastSeen(event).Before(r.lastSpecChange()) {
+	if events := v.warnings(string(r.UID)); len(events) > 0 && pods < int(r.Pods()) {
+		if event := events[0]; !lastSeen(event).Before(r.LastSpecChange()) {
 			return refusal(r, event.Reason, event.Message), true
 		}
 	}
 	return cause{}, false
 }
 
-func refusal(r *rollout, reason, message string) cause {
+func refusal(r *kinds.Rollout, reason, message string) cause {
 	// Quota comes back as old pods end, and a webhook that is down may come up.
 	permanent := containsAny(message, "forbidden", "is invalid", "denied") &&
 		!containsAny(message, "exceeded quota", "status unknown for quota", "failed calling webhook")
-	return cause{subject: r.ref.String(), reason: reason, detail: message, hopeless: permanent, grace: settleTime}
+	return cause{subject: r.Ref.String(), reason: reason, detail: message, hopeless: permanent, grace: settleTime}
 }

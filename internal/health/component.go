@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // Phase is a component's state in one word.
@@ -84,25 +85,26 @@ func (v *view) components() []ComponentStatus {
 func (v *view) count(s *ComponentStatus, planned plannedWorkload) {
 	live := v.rollouts[planned.ref]
 	if live == nil {
-		s.Desired += planned.pods
+		sets, _ := kinds.PodSets(planned.manifest) // the server refuses a manifest that cannot be read
+		s.Desired += int32(kinds.CountPods(sets))
 		return
 	}
-	s.Desired += live.pods
+	s.Desired += live.Pods()
 	// Surge pods are not progress.
-	s.Ready += min(v.readyPods(live), live.pods)
-	if changed := live.lastChange().UTC(); s.LastUpdated == nil || changed.After(*s.LastUpdated) {
+	s.Ready += min(v.readyPods(live), live.Pods())
+	if changed := live.LastChange().UTC(); s.LastUpdated == nil || changed.After(*s.LastUpdated) {
 		s.LastUpdated = &changed
 	}
 }
 
-func (v *view) readyPods(r *rollout) int32 {
+func (v *view) readyPods(r *kinds.Rollout) int32 {
 	switch {
-	case r.ref.Kind != bundle.KindInferServiceSet:
+	case !kinds.Of(r.Ref.Kind).Operated:
 		return r.Status.ReadyReplicas
-	case r.done:
-		return r.pods
+	case r.Done():
+		return r.Pods()
 	}
-	// A set's status counts whole services.
+	// An operator's status counts whole services.
 	var count int32
 	current, _ := v.podsOf(r)
 	for _, pod := range current {
@@ -121,7 +123,7 @@ func (v *view) assess(ref bundle.Ref) (phase Phase, message string, isCause bool
 		return Failed, fmt.Sprintf("%s is missing: deploy again to restore it", ref), true
 	case r == nil:
 		return Deploying, fmt.Sprintf("%s is not created yet", ref), false
-	case r.done:
+	case r.Done():
 		return Ready, "", false
 	case r.DeletionTimestamp != nil:
 		return Deleting, fmt.Sprintf("%s is being deleted", ref), true
@@ -131,7 +133,7 @@ func (v *view) assess(ref bundle.Ref) (phase Phase, message string, isCause bool
 		phase = Degraded
 	}
 	causes := v.causes(r)
-	stalled := r.progress() == "ProgressDeadlineExceeded" || len(causes) > 0 && causes[0].hopeless
+	stalled := r.Progress() == "ProgressDeadlineExceeded" || len(causes) > 0 && causes[0].hopeless
 	// What still serves after a finished rollout has not failed.
 	if stalled && (phase == Deploying || v.readyPods(r) == 0) {
 		phase = Failed
@@ -139,13 +141,13 @@ func (v *view) assess(ref bundle.Ref) (phase Phase, message string, isCause bool
 	if len(causes) > 0 {
 		return phase, causes[0].String(), true
 	}
-	return phase, fmt.Sprintf("%s: %s", ref, r.waiting), r.Spec.Paused
+	return phase, fmt.Sprintf("%s: %s", ref, r.Remaining), r.Spec.Paused
 }
 
 // hadSettled reports whether an unready workload had finished its rollout before.
-func (v *view) hadSettled(r *rollout) bool {
-	if r.ref.Kind == bundle.KindDeployment {
-		return r.progress() == "NewReplicaSetAvailable"
+func (v *view) hadSettled(r *kinds.Rollout) bool {
+	if r.Ref.Kind == kinds.Deployment {
+		return r.Progress() == "NewReplicaSetAvailable"
 	}
 	// Other kinds keep no record of that, but their pods show it: one was ready and is no longer,
 	// or was created after another had become ready.
@@ -169,10 +171,10 @@ func (v *view) hadSettled(r *rollout) bool {
 }
 
 // isScalingOut reports whether the only unready pods are those that the last change of the spec added.
-func (v *view) isScalingOut(r *rollout) bool {
+func (v *view) isScalingOut(r *kinds.Rollout) bool {
 	// reaction is ample for a controller to make the pods. Later ones replace pods that were lost.
 	const reaction = 5 * time.Second
-	changed := r.lastSpecChange()
+	changed := r.LastSpecChange()
 	current, _ := v.podsOf(r)
 	added := false
 	for _, pod := range current {

@@ -45,7 +45,7 @@ func (v *view) fatalCauses(workloads []bundle.Ref, minReady int32) []fatalCause 
 		}
 		hopeless := slices.DeleteFunc(v.causes(r), func(c cause) bool { return !c.hopeless })
 		refused := slices.ContainsFunc(hopeless, func(c cause) bool { return c.pod == nil })
-		if minReady > 0 && !refused && int(r.pods-minReady) >= len(hopeless) {
+		if minReady > 0 && !refused && int(r.Pods()-minReady) >= len(hopeless) {
 			continue
 		}
 		for _, c := range hopeless {
@@ -123,7 +123,7 @@ func (t *Tracker) timedOut(ctx context.Context, pending []bundle.Ref) error {
 			lines = append(lines, fmt.Sprintf("  %s does not exist", ref))
 			continue
 		}
-		lines = append(lines, fmt.Sprintf("  %s: %s", ref, r.waiting))
+		lines = append(lines, fmt.Sprintf("  %s: %s", ref, r.Remaining))
 		for _, c := range t.view.causes(r) {
 			if !slices.ContainsFunc(causes, func(told cause) bool { return told.reason == c.reason && told.fix == c.fix }) {
 				causes = append(causes, c)

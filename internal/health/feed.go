@@ -17,7 +17,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // feed is one kind of object to list and watch, and the store that it fills.
@@ -51,24 +51,24 @@ func newFeed[L runtime.Object](name string, client listWatcher[L], labels, field
 func (t *Tracker) feeds() []feed {
 	b := t.view.bundle
 	var feeds []feed
-	kinds := t.view.kinds()
-	for _, name := range kinds {
-		if kind, known := kube.KindOf(name); known {
+	workloadKinds := t.view.kinds()
+	for _, name := range workloadKinds {
+		if kind := kinds.Of(name); kind.Known() {
 			client := t.client.Dynamic.Resource(kind.Resource).Namespace(b.Namespace)
 			feeds = append(feeds, newFeed(kind.Resource.Resource, client, bundle.Selector(b.Release), "", workloadStore{t, name}))
 		}
 	}
-	return append(feeds, t.detailFeeds(kinds)...)
+	return append(feeds, t.detailFeeds(workloadKinds)...)
 }
 
-func (t *Tracker) detailFeeds(kinds []string) []feed {
+func (t *Tracker) detailFeeds(workloadKinds []string) []feed {
 	b, core := t.view.bundle, t.client.Typed.CoreV1()
 	selector := PodSelector(b)
 	feeds := []feed{
 		newFeed("pods", core.Pods(b.Namespace), selector, "", detailStore{t.view.pods, t}),
 		newFeed("events", core.Events(b.Namespace), "", "type="+corev1.EventTypeWarning, detailStore{t.view.events, t}),
 	}
-	if slices.Contains(kinds, bundle.KindDeployment) {
+	if slices.Contains(workloadKinds, kinds.Deployment) {
 		client := t.client.Typed.AppsV1().ReplicaSets(b.Namespace)
 		feeds = append(feeds, newFeed("replicasets", client, selector, "", detailStore{t.view.replicaSets, t}))
 	}
@@ -153,7 +153,7 @@ func (s workloadStore) Add(object any) error { return s.Update(object) }
 func (s workloadStore) Resync() error        { return nil }
 
 func (s workloadStore) Update(object any) error {
-	r := readRollout(object.(*unstructured.Unstructured))
+	r := kinds.RolloutOf(object.(*unstructured.Unstructured))
 	s.tracker.update(func() { s.tracker.view.put(r) })
 	return nil
 }
@@ -165,10 +165,10 @@ func (s workloadStore) Delete(object any) error {
 }
 
 func (s workloadStore) Replace(objects []any, resourceVersion string) error {
-	listed := make(map[bundle.Ref]*rollout, len(objects))
+	listed := make(map[bundle.Ref]*kinds.Rollout, len(objects))
 	for _, object := range objects {
-		r := readRollout(object.(*unstructured.Unstructured))
-		listed[r.ref] = r
+		r := kinds.RolloutOf(object.(*unstructured.Unstructured))
+		listed[r.Ref] = r
 	}
 	v := s.tracker.view
 	s.tracker.update(func() {

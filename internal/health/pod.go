@@ -8,6 +8,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // How many restarts show that a container will not come up. The kubelet's back-off reaches the third
@@ -88,7 +90,7 @@ func (v *view) claimWarning(pod *corev1.Pod) string {
 	for _, volume := range pod.Spec.Volumes {
 		if claim := volume.PersistentVolumeClaim; claim != nil {
 			if events := v.warnings(claimKey(claim.ClaimName)); len(events) > 0 {
-				return fmt.Sprintf(" Claim %s: %s", claim.ClaimName, quote(events[0].Reason, events[0].Message))
+				return fmt.Sprintf(" Claim %s: %s", claim.ClaimName, kinds.DescribeReason(events[0].Reason, events[0].Message))
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
@@ -52,13 +53,13 @@ func NewTracker(ctx context.Context, client *kube.Client, b *bundle.Bundle, live
 
 // Wrote takes the server's answer to a write. From now on only that generation, or a later one, counts as ready.
 func (t *Tracker) Wrote(object *unstructured.Unstructured) {
-	if object == nil || !bundle.RefOf(object).IsWorkload() {
+	if object == nil || !kinds.IsWorkload(object.GetKind()) {
 		return
 	}
-	r := readRollout(object)
+	r := kinds.RolloutOf(object)
 	t.update(func() {
 		t.view.put(r)
-		t.view.written[r.ref] = true
+		t.view.written[r.Ref] = true
 	})
 }
 
@@ -78,7 +79,7 @@ func (t *Tracker) Await(ctx context.Context, workloads []bundle.Ref, minReady in
 		t.mu.Lock()
 		pending = slices.DeleteFunc(pending, func(ref bundle.Ref) bool {
 			r := t.view.rollouts[ref]
-			return r != nil && r.reached(minReady)
+			return r != nil && r.Reached(minReady)
 		})
 		fatal := t.view.fatalCauses(pending, minReady)
 		changed := t.changed

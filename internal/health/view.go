@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // byParent indexes pods and ReplicaSets by their controller, and events by their subject.
@@ -29,7 +30,7 @@ type view struct {
 	// complete means that every workload should exist by now.
 	complete bool
 
-	rollouts         map[bundle.Ref]*rollout
+	rollouts         map[bundle.Ref]*kinds.Rollout
 	written, deleted map[bundle.Ref]bool
 
 	pods, replicaSets, events cache.Indexer
@@ -38,7 +39,7 @@ type view struct {
 type plannedWorkload struct {
 	ref       bundle.Ref
 	component string
-	pods      int32
+	manifest  *unstructured.Unstructured
 }
 
 func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
@@ -47,32 +48,32 @@ func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
 	}
 	v := &view{
 		bundle: b, inKafka: map[bundle.Ref]bool{},
-		rollouts: map[bundle.Ref]*rollout{}, written: map[bundle.Ref]bool{}, deleted: map[bundle.Ref]bool{},
+		rollouts: map[bundle.Ref]*kinds.Rollout{}, written: map[bundle.Ref]bool{}, deleted: map[bundle.Ref]bool{},
 		pods: newIndexer(), replicaSets: newIndexer(), events: newIndexer(),
 	}
-	kinds := map[string]string{}
+	componentKinds := map[string]string{}
 	for _, component := range b.Components {
-		kinds[component.Name] = component.Kind
+		componentKinds[component.Name] = component.Kind
 	}
 	for _, object := range b.Objects {
-		if ref := object.Ref(); ref.IsWorkload() {
-			v.planned = append(v.planned, plannedWorkload{ref: ref, component: object.Component, pods: desiredPods(object.Manifest)})
-			v.inKafka[ref] = kinds[object.Component] == "kafka"
+		if ref := object.Ref(); kinds.IsWorkload(ref.Kind) {
+			v.planned = append(v.planned, plannedWorkload{ref: ref, component: object.Component, manifest: object.Manifest})
+			v.inKafka[ref] = componentKinds[object.Component] == "kafka"
 		}
 	}
 	for _, object := range live {
-		if object != nil && bundle.RefOf(object).IsWorkload() {
-			v.put(readRollout(object))
+		if object != nil && kinds.IsWorkload(object.GetKind()) {
+			v.put(kinds.RolloutOf(object))
 		}
 	}
 	return v
 }
 
 // put keeps the newer of two sightings, since a watch can lag behind the answer to a write.
-func (v *view) put(r *rollout) {
-	if known := v.rollouts[r.ref]; known == nil || !newer(known.ResourceVersion, r.ResourceVersion) {
-		v.rollouts[r.ref] = r
-		delete(v.deleted, r.ref)
+func (v *view) put(r *kinds.Rollout) {
+	if known := v.rollouts[r.Ref]; known == nil || !newer(known.ResourceVersion, r.ResourceVersion) {
+		v.rollouts[r.Ref] = r
+		delete(v.deleted, r.Ref)
 	}
 }
 
@@ -95,22 +96,21 @@ func parentKeys(object any) ([]string, error) {
 	case *corev1.Event:
 		keys = append(keys, string(object.InvolvedObject.UID))
 		// Pods know their claims only by name.
-		if object.InvolvedObject.Kind == bundle.KindClaim {
+		if object.InvolvedObject.Kind == kinds.Claim {
 			keys = append(keys, claimKey(object.InvolvedObject.Name))
 		}
 	case metav1.Object:
 		if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
 			keys = append(keys, string(owner.UID))
 		}
-		if set := bundle.InferServiceSetOf(object.GetLabels()); set != "" {
-			keys = append(keys, setKey(set))
+		if workload := kinds.WorkloadOf(object); kinds.Of(workload.Kind).Operated {
+			keys = append(keys, workload.String())
 		}
 	}
 	return keys, nil
 }
 
 func claimKey(name string) string { return "claim/" + name }
-func setKey(name string) string   { return "set/" + name }
 
 // children returns what an index holds under key, by name.
 func children[T metav1.Object](index cache.Indexer, key string) []T {
@@ -125,15 +125,15 @@ func children[T metav1.Object](index cache.Indexer, key string) []T {
 
 // podsOf returns the pods made from the workload's current template and, for a StatefulSet, those made
 // from an earlier one. Pods that are on their way out say nothing about a rollout and are left out.
-func (v *view) podsOf(r *rollout) (current, outdated []*corev1.Pod) {
-	if !r.observed() {
+func (v *view) podsOf(r *kinds.Rollout) (current, outdated []*corev1.Pod) {
+	if !r.Observed() {
 		return nil, nil
 	}
 	key := string(r.UID)
-	switch r.ref.Kind {
-	case bundle.KindInferServiceSet:
-		key = setKey(r.Name)
-	case bundle.KindDeployment:
+	switch {
+	case kinds.Of(r.Ref.Kind).Operated:
+		key = r.Ref.String()
+	case r.Ref.Kind == kinds.Deployment:
 		replicaSet := v.newReplicaSet(r)
 		if replicaSet == nil {
 			return nil, nil
@@ -143,7 +143,7 @@ func (v *view) podsOf(r *rollout) (current, outdated []*corev1.Pod) {
 	for _, pod := range children[*corev1.Pod](v.pods, key) {
 		switch {
 		case pod.DeletionTimestamp != nil:
-		case r.ref.Kind == bundle.KindStatefulSet && pod.Labels[appsv1.StatefulSetRevisionLabel] != r.Status.UpdateRevision:
+		case r.Ref.Kind == kinds.StatefulSet && pod.Labels[appsv1.StatefulSetRevisionLabel] != r.Status.UpdateRevision:
 			outdated = append(outdated, pod)
 		default:
 			current = append(current, pod)
@@ -153,12 +153,12 @@ func (v *view) podsOf(r *rollout) (current, outdated []*corev1.Pod) {
 }
 
 // newReplicaSet compares templates, as the controller does: the revision annotations lag during a rollback.
-func (v *view) newReplicaSet(r *rollout) *appsv1.ReplicaSet {
+func (v *view) newReplicaSet(r *kinds.Rollout) *appsv1.ReplicaSet {
 	for _, replicaSet := range children[*appsv1.ReplicaSet](v.replicaSets, string(r.UID)) {
 		template := replicaSet.Spec.Template
 		template.Labels = maps.Clone(template.Labels)
 		delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
-		if equality.Semantic.DeepEqual(template, r.Spec.Template) {
+		if equality.Semantic.DeepEqual(template, r.PodSets[0].Template) {
 			return replicaSet
 		}
 	}

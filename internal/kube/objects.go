@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // ApplyOptions vary an apply or a patch.
@@ -110,9 +111,9 @@ func (c *Client) Delete(ctx context.Context, live *unstructured.Unstructured) er
 	return err
 }
 
-func (c *Client) request(verb, namespace, kindName string) (*rest.Request, Kind, error) {
-	kind, known := KindOf(kindName)
-	if !known {
+func (c *Client) request(verb, namespace, kindName string) (*rest.Request, kinds.Kind, error) {
+	kind := kinds.Of(kindName)
+	if !kind.Known() {
 		return nil, kind, fmt.Errorf("this version of the plugin does not know the kind %s; upgrade it", kindName)
 	}
 	root := "/apis"

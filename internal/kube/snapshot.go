@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // Snapshot is the live state that a plan is made against.
@@ -40,7 +41,7 @@ func (s *Snapshot) OfKind(kind string) []*unstructured.Unstructured {
 
 // Snapshot reads the wanted objects with one list per kind, and the namespace's autoscalers.
 func (c *Client) Snapshot(ctx context.Context, namespace, release string, wanted []bundle.Ref) (*Snapshot, error) {
-	byKind := map[string][]bundle.Ref{bundle.KindAutoscaler: nil}
+	byKind := map[string][]bundle.Ref{kinds.Autoscaler: nil}
 	for _, ref := range wanted {
 		byKind[ref.Kind] = append(byKind[ref.Kind], ref)
 	}
@@ -70,7 +71,7 @@ type snapshotReader struct {
 }
 
 func (r *snapshotReader) read(ctx context.Context, kindName string, refs []bundle.Ref) error {
-	kind, _ := KindOf(kindName)
+	kind := kinds.Of(kindName)
 	if kind.ClusterScoped {
 		return r.getEach(ctx, refs)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // Target is the pods of a release, of one of its components, or of one role in that.
@@ -49,7 +50,7 @@ func NewTarget(b *bundle.Bundle, name string) (Target, error) {
 
 	var roles []string
 	for _, object := range b.Objects {
-		if object.Ref().IsWorkload() && (name == "" || object.Component == component) {
+		if kinds.IsWorkload(object.Ref().Kind) && (name == "" || object.Component == component) {
 			roles = append(roles, target.addWorkload(object.Manifest, role)...)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // Deployed returns the config of a service that Motor's own deployer made, given its ConfigMap's data.
@@ -76,7 +77,7 @@ func (c *Config) Adopt(memory bundle.Memory, live Live, keepAll bool) ([]bundle.
 			continue
 		}
 		refs = append(refs, object.Ref())
-		if object.Ref().Kind == bundle.KindDeployment {
+		if object.Ref().Kind == kinds.Deployment {
 			keep(running.GetName(), mapAt(object.Manifest.Object, "spec"), mapAt(running.Object, "spec"), running.GetLabels()[labelJobName])
 		}
 		for name, role := range rolesOf(running) {
@@ -100,7 +101,7 @@ func (c *Config) adoptPorts(memory bundle.Memory, live Live) {
 
 // liveServiceSpec falls back on the set's entry for a Service that the operator has not made.
 func liveServiceSpec(port bundle.Port, live Live) map[string]any {
-	if service := live[bundle.Ref{Kind: bundle.KindService, Name: port.Service}]; service != nil {
+	if service := live[bundle.Ref{Kind: kinds.Service, Name: port.Service}]; service != nil {
 		return mapAt(service.Object, "spec")
 	}
 	return declaredServices(live.set())[port.Service]
@@ -113,7 +114,7 @@ func (c *Config) adoptIndices(memory bundle.Memory, live Live) []bundle.Ref {
 		var indices []int
 		for ref, object := range live {
 			suffix, ofRole := strings.CutPrefix(ref.Name, c.instancePrefix(name))
-			if index, err := strconv.ParseUint(suffix, 10, 16); err == nil && ofRole && ref.Kind == bundle.KindDeployment && startsFromConfigMap(object) {
+			if index, err := strconv.ParseUint(suffix, 10, 16); err == nil && ofRole && ref.Kind == kinds.Deployment && startsFromConfigMap(object) {
 				indices, refs = append(indices, int(index)), append(refs, ref)
 			}
 		}

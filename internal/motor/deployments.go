@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // workload is a group of like pods: one instance of a role or, in an InferServiceSet, all of them.
@@ -67,7 +67,7 @@ func (r *renderer) addRole(role *role) {
 	for _, s := range r.servicesOf(role.name) {
 		meta := r.meta(role.name, s.name)
 		meta.Labels[labelApp] = r.appOf(role.name)
-		r.add(place, &corev1.Service{TypeMeta: core(bundle.KindService), ObjectMeta: meta, Spec: r.serviceSpec(role.name, s)})
+		r.add(place, &corev1.Service{TypeMeta: core(kinds.Service), ObjectMeta: meta, Spec: r.serviceSpec(role.name, s)})
 	}
 }
 
@@ -87,7 +87,7 @@ func (r *renderer) deployment(w workload) *appsv1.Deployment {
 	block, _ := r.superPodBlock(w.role)
 	meta.Labels, meta.Annotations = config.Merged(meta.Labels, w.labels), config.Merged(block, w.annotations)
 	return &appsv1.Deployment{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: bundle.KindDeployment},
+		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: kinds.Deployment},
 		ObjectMeta: meta,
 		Spec: appsv1.DeploymentSpec{
 			Replicas: &w.pods,

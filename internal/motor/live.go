@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // Live holds objects of the service's namespace. They are read as plain content, because
@@ -13,15 +14,15 @@ type Live map[bundle.Ref]*unstructured.Unstructured
 // LiveRefs names an object of each kind that Adopt and IgnoredByOperator look at.
 func LiveRefs() []bundle.Ref {
 	return []bundle.Ref{
-		{Kind: bundle.KindInferServiceSet, Name: SetName},
-		{Kind: bundle.KindDeployment, Name: "mindie-motor-" + coordinator},
-		{Kind: bundle.KindStatefulSet, Name: workloadPrefix(prefill) + "0"},
-		{Kind: bundle.KindService, Name: managementService},
+		{Kind: kinds.InferServiceSet, Name: SetName},
+		{Kind: kinds.Deployment, Name: "mindie-motor-" + coordinator},
+		{Kind: kinds.StatefulSet, Name: workloadPrefix(prefill) + "0"},
+		{Kind: kinds.Service, Name: managementService},
 	}
 }
 
 func (l Live) set() *unstructured.Unstructured {
-	return l[bundle.Ref{Kind: bundle.KindInferServiceSet, Name: SetName}]
+	return l[bundle.Ref{Kind: kinds.InferServiceSet, Name: SetName}]
 }
 
 // mapAt returns the object at a path, not copied, or nil.

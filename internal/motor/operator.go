@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // Ignored is a part of an InferServiceSet that infer-operator will not act on:
@@ -31,7 +32,7 @@ func workloadPrefix(role string) string { return fmt.Sprintf("%s-0-%s-", SetName
 
 // IgnoredByOperator compares the set in a bundle of c's with the live one, and with what the operator has made of that.
 func (c *Config) IgnoredByOperator(b *bundle.Bundle, live Live) []Ignored {
-	i := slices.IndexFunc(b.Objects, func(object bundle.Object) bool { return object.Ref().Kind == bundle.KindInferServiceSet })
+	i := slices.IndexFunc(b.Objects, func(object bundle.Object) bool { return object.Ref().Kind == kinds.InferServiceSet })
 	if i < 0 || live.set() == nil {
 		return nil
 	}
@@ -82,7 +83,7 @@ func podsDigest(spec map[string]any) any {
 func (c *Config) ignoredServices(name string, planned *unstructured.Unstructured, live Live) []Ignored {
 	var ignored []Ignored
 	for _, s := range c.servicesOf(name) {
-		ref := bundle.Ref{Kind: bundle.KindService, Name: renamed(name, s.name)}
+		ref := bundle.Ref{Kind: kinds.Service, Name: renamed(name, s.name)}
 		if live[ref] == nil {
 			continue
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 const (
@@ -63,7 +64,7 @@ type roleSpec struct {
 
 func (r *renderer) addSet() {
 	set := &inferServiceSet{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "mindcluster.huawei.com/v1", Kind: bundle.KindInferServiceSet},
+		TypeMeta:   metav1.TypeMeta{APIVersion: "mindcluster.huawei.com/v1", Kind: kinds.InferServiceSet},
 		ObjectMeta: r.meta(wholeService, SetName),
 	}
 	set.Spec.Replicas = 1
@@ -87,14 +88,14 @@ func (r *renderer) setRole(role *role) setRole {
 		Name:     role.name,
 		Replicas: role.instances,
 		Metadata: setRoleMetadata{Labels: role.labels, Annotations: role.annotations},
-		Workload: metav1.TypeMeta{APIVersion: "apps/v1", Kind: bundle.KindDeployment},
+		Workload: metav1.TypeMeta{APIVersion: "apps/v1", Kind: kinds.Deployment},
 	}
 	spec := roleSpec{Replicas: role.pods, Selector: w.selector(), Template: r.podTemplate(w)}
 	switch {
 	case role.name == controller:
 		entry.Metadata.Labels = config.Merged(w.selector().MatchLabels, role.labels)
 	case isEngine(role.name):
-		entry.Workload.Kind = bundle.KindStatefulSet
+		entry.Workload.Kind = kinds.StatefulSet
 		if r.generation != June {
 			spec.PodManagementPolicy = appsv1.ParallelPodManagement
 			entry.Metadata.Labels = config.Merged(map[string]string{"infer.huawei.com/gang-schedule": "true"}, role.labels)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/redact"
 )
@@ -77,7 +78,7 @@ func isValidation(err error) bool {
 // validateElsewhere dry-runs the objects in the default namespace, since the server takes none in a missing one.
 func validateElsewhere(ctx context.Context, in *inspection, r *report, changes []*apply.Change) error {
 	rejections, err := concurrently(changes, func(change *apply.Change) (error, error) {
-		kind, _ := kube.KindOf(change.Ref().Kind)
+		kind := kinds.Of(change.Ref().Kind)
 		if kind.ClusterScoped {
 			return change.Rejection, nil
 		}

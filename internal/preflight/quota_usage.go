@@ -10,7 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
 
@@ -56,7 +56,7 @@ func objectUsage(object *unstructured.Unstructured, defaultClass string) (usage,
 	if object == nil {
 		return usage{}, nil
 	}
-	kind, _ := kube.KindOf(object.GetKind())
+	kind := kinds.Of(object.GetKind())
 	u := countUsage(kind.Resource.GroupResource())
 	switch kind.Name {
 	case bundle.KindClaim:

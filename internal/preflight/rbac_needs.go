@@ -4,7 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
-	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
@@ -41,7 +41,7 @@ func objectNeeds(in *inspection) []need {
 }
 
 func targetOf(change *apply.Change) target {
-	kind, _ := kube.KindOf(change.Ref().Kind)
+	kind := kinds.Of(change.Ref().Kind)
 	return target{resource: kind.Resource.GroupResource(), clusterWide: kind.ClusterScoped}
 }
 

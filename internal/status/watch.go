@@ -12,7 +12,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
-	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
@@ -68,7 +68,7 @@ func sources(b *bundle.Bundle) map[schema.GroupVersionResource]metav1.ListOption
 		core("events"):  {FieldSelector: "type=" + corev1.EventTypeWarning},
 	}
 	for _, object := range b.Objects {
-		if kind, known := kube.KindOf(object.Ref().Kind); known && !kind.ClusterScoped {
+		if kind := kinds.Of(object.Ref().Kind); kind.Known() && !kind.ClusterScoped {
 			sources[kind.Resource] = ours
 		}
 	}

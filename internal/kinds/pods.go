@@ -1,0 +1,128 @@
+package kinds
+
+import (
+	"fmt"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+)
+
+// PodSetID names the pods of one template: those of a workload, or of one of its roles.
+type PodSetID struct {
+	Workload bundle.Ref
+	// Role is empty for a workload that has only one template.
+	Role string
+}
+
+// String gives "Deployment/web" or "InferServiceSet/vllm (prefill)".
+func (id PodSetID) String() string {
+	if id.Role == "" {
+		return id.Workload.String()
+	}
+	return fmt.Sprintf("%s (%s)", id.Workload, id.Role)
+}
+
+// PodSet is a group of identical pods, as a manifest or a live object describes it.
+type PodSet struct {
+	ID       PodSetID
+	Replicas int
+	Template corev1.PodTemplateSpec
+	// Claims are the templates of the claims that each pod gets.
+	Claims []corev1.PersistentVolumeClaim
+	// StartsFirst means that a rollout stops no old pod until a new one is ready.
+	StartsFirst bool
+}
+
+// PodSets returns the pods that an object asks for. Nil, and an object that is no workload, ask for none.
+func PodSets(object *unstructured.Unstructured) ([]PodSet, error) {
+	if object == nil || !IsWorkload(object.GetKind()) {
+		return nil, nil
+	}
+	return Of(object.GetKind()).podSets(object)
+}
+
+// CountPods adds up the replicas of pod sets.
+func CountPods(sets []PodSet) int {
+	count := 0
+	for _, set := range sets {
+		count += set.Replicas
+	}
+	return count
+}
+
+// PodSetOf names the set that a pod belongs to, or is zero for a pod without a controller.
+// It goes by owners, because the pods of an adopted workload lack our labels.
+func PodSetOf(pod metav1.Object) PodSetID {
+	if id, found := inferServiceRoleOf(pod.GetLabels()); found {
+		return id
+	}
+	switch owner := metav1.GetControllerOfNoCopy(pod); {
+	case owner == nil:
+		return PodSetID{}
+	case owner.Kind == "ReplicaSet":
+		return PodSetID{Workload: bundle.Ref{Kind: Deployment, Name: withoutSuffix(owner.Name)}}
+	default:
+		return PodSetID{Workload: bundle.Ref{Kind: owner.Kind, Name: owner.Name}}
+	}
+}
+
+// WorkloadOf names the workload behind a pod, or is the zero Ref.
+func WorkloadOf(pod metav1.Object) bundle.Ref { return PodSetOf(pod).Workload }
+
+func withoutSuffix(name string) string { return name[:max(0, strings.LastIndexByte(name, '-'))] }
+
+// replicatedSpec has the fields that matter of both a Deployment's spec and a StatefulSet's.
+type replicatedSpec struct {
+	Replicas             *int32                         `json:"replicas"`
+	Template             corev1.PodTemplateSpec         `json:"template"`
+	Strategy             appsv1.DeploymentStrategy      `json:"strategy"`
+	VolumeClaimTemplates []corev1.PersistentVolumeClaim `json:"volumeClaimTemplates"`
+}
+
+type replicated struct {
+	Spec replicatedSpec `json:"spec"`
+}
+
+func (s replicatedSpec) podSet(workload bundle.Ref) PodSet {
+	return PodSet{ID: PodSetID{Workload: workload}, Replicas: countOrOne(s.Replicas), Template: s.Template, Claims: s.VolumeClaimTemplates}
+}
+
+func countOrOne(replicas *int32) int { return int(ptr.Deref(replicas, 1)) }
+
+func statefulSetPods(object *unstructured.Unstructured) ([]PodSet, error) {
+	typed, err := bundle.As[replicated](object)
+	if err != nil {
+		return nil, err
+	}
+	return []PodSet{typed.Spec.podSet(bundle.RefOf(object))}, nil
+}
+
+func deploymentPods(object *unstructured.Unstructured) ([]PodSet, error) {
+	typed, err := bundle.As[replicated](object)
+	if err != nil {
+		return nil, err
+	}
+	set := typed.Spec.podSet(bundle.RefOf(object))
+	set.StartsFirst = startsFirst(typed.Spec.Strategy, set.Replicas)
+	return []PodSet{set}, nil
+}
+
+// startsFirst rounds as the Deployment controller does.
+func startsFirst(strategy appsv1.DeploymentStrategy, replicas int) bool {
+	if strategy.Type == appsv1.RecreateDeploymentStrategyType {
+		return false
+	}
+	rolling := ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateDeployment{})
+	byDefault := intstr.FromString("25%")
+	// The server refuses a value that does not parse.
+	surge, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(rolling.MaxSurge, byDefault), replicas, true)
+	unavailable, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(rolling.MaxUnavailable, byDefault), replicas, false)
+	return surge > 0 && unavailable == 0
+}
