@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/ui"
 )
@@ -109,7 +110,7 @@ func (o *initOptions) complete(env *env) ([]byte, error) {
 		return func(answer string) error {
 			*field = answer
 			_, err := s.Text()
-			if problems, ok := errors.AsType[config.Problems](err); ok {
+			if problems, ok := errors.AsType[document.Problems](err); ok {
 				return errors.New(problems[0].Message)
 			}
 			return err

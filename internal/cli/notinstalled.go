@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
@@ -16,12 +17,12 @@ func pointToNamespace(err error) error {
 	if !ok {
 		return err
 	}
-	file, readErr := config.ReadFile(config.DefaultFile)
+	file, readErr := document.ReadFile(config.DefaultFile, "")
 	if readErr != nil {
 		return err
 	}
 	name, namespace, readErr := source.Identify(source.Request{
-		Files:    []config.File{file},
+		Files:    []document.File{file},
 		Fallback: func() (string, error) { return missing.Namespace, nil },
 	})
 	if readErr != nil || name != missing.Release || namespace == missing.Namespace {

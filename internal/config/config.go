@@ -8,8 +8,10 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 const (
@@ -44,7 +46,7 @@ type Config struct {
 	Warnings []string `json:"-"`
 
 	// places is empty in a Config that was read back from a revision.
-	places map[string]place
+	places map[string]document.Place
 }
 
 // Spec is what each kind of component implements.
@@ -105,20 +107,20 @@ func (c *Config) Lowered() []string {
 // Origin says where the key at path was set: in the component, else under defaults, else at its nearest parent.
 func (c *Config) Origin(path string) bundle.Origin {
 	if at, ok := c.places[path]; ok {
-		return at.origin(path)
+		return at.Origin(path)
 	}
 	// Below the section and the component's name may come a role, and then a pod setting.
 	for rest := dropKey(dropKey(path)); rest != ""; rest = dropKey(rest) {
 		if at, ok := c.places["defaults."+rest]; ok {
-			return at.origin("defaults." + rest)
+			return at.Origin("defaults." + rest)
 		}
 	}
-	for parent := parentOf(path); parent != ""; parent = parentOf(parent) {
+	for parent := document.Parent(path); parent != ""; parent = document.Parent(parent) {
 		if at, ok := c.places[parent]; ok {
-			return at.origin(path)
+			return at.Origin(path)
 		}
 	}
-	return bundle.Origin{File: c.places[""].file, Path: path}
+	return bundle.Origin{File: c.places[""].File, Path: path}
 }
 
 // resolve folds the defaults into the components, so that a stored Config stands alone.
@@ -133,4 +135,9 @@ func (c *Config) resolve() {
 
 func sortedKeys[K ~string, V any](m map[K]V) []K {
 	return slices.Sorted(maps.Keys(m))
+}
+
+func dropKey(path string) string {
+	_, rest, _ := strings.Cut(path, ".")
+	return rest
 }

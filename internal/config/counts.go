@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
@@ -21,7 +22,7 @@ type Count struct {
 }
 
 // Path is the count's key in the stack file.
-func (c Count) Path() string { return childOf(c.Component.Path, c.Key) }
+func (c Count) Path() string { return document.Child(c.Component.Path, c.Key) }
 
 // Name is what the scale command calls the count.
 func (c Count) Name() string { return c.nameFor(c.Roles[0]) }
@@ -86,7 +87,7 @@ func findCount(counts []Count, name string) (Count, error) {
 		}
 	}
 	if len(siblings) == 0 {
-		return Count{}, fmt.Errorf("no component is named %q%s", component, hint(component, slices.Compact(components)))
+		return Count{}, fmt.Errorf("no component is named %q%s", component, document.Hint(component, slices.Compact(components)))
 	}
 	return Count{}, fmt.Errorf("%q names no count of %s; write %s=N", name, component, strings.Join(siblings, "=N or "))
 }

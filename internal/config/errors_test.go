@@ -6,13 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
 // wantProblems checks that err holds exactly one problem for each wanted beginning, in that order.
 func wantProblems(t *testing.T, err error, want ...string) {
 	t.Helper()
-	problems, _ := errors.AsType[Problems](err)
+	problems, _ := errors.AsType[document.Problems](err)
 	if exit.CodeOf(err) != exit.Usage || len(problems) != len(want) {
 		t.Fatalf("got exit code %d and: %v\nwant: %q", exit.CodeOf(err), err, want)
 	}
@@ -153,7 +154,7 @@ func TestInvalidValues(t *testing.T) {
 }
 
 func TestDerivedNamesMustFit(t *testing.T) {
-	model := func(length int) []File {
+	model := func(length int) []document.File {
 		return filesOf(header + "models: {" + strings.Repeat("m", length) + ": {image: a}}")
 	}
 	loadValid(t, model(53))
@@ -218,14 +219,14 @@ func TestLimits(t *testing.T) {
 		"2001 components pass the limit of 2000":               apps(maxComponents + 1),
 		"with its aliases expanded, the file passes the limit": aliases + withWeb,
 		"does an anchor contain its own alias?":                "x-loop: &loop [*loop]\n" + withWeb,
-		"2001 items pass the limit":                            withWeb + "    args: [" + strings.Repeat("a,", maxListItems+1) + "]",
+		"2001 items pass the limit":                            withWeb + "    args: [" + strings.Repeat("a,", document.MaxListItems+1) + "]",
 		"copied into 200 components, these pass the limit":     apps(200) + "defaults: {env: {A: " + strings.Repeat("a", 100_000) + "}}",
-		"\n  and 50 more":                                      strings.ReplaceAll(apps(maxProblemsShown+50), "a}", "a, port: x}"),
+		"\n  and 50 more":                                      strings.ReplaceAll(apps(document.MaxProblemsShown+50), "a}", "a, port: x}"),
 	} {
 		if _, err := Load(filesOf(text), nil); exit.CodeOf(err) != exit.Usage || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	_, err := Read("big.yaml", strings.NewReader(strings.Repeat("#", MaxFileSize+1)))
+	_, err := document.Read("big.yaml", strings.NewReader(strings.Repeat("#", document.MaxFileSize+1)))
 	wantProblems(t, err, "big.yaml: the file is larger than the limit of 4 MiB")
 }

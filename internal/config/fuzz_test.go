@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
@@ -35,7 +36,7 @@ func addStackSeeds(f *testing.F) {
 func checkLoad(t *testing.T, text string, assignments ...string) *Config {
 	cfg, err := Load(filesOf(text), assignments)
 	if err != nil {
-		problems, _ := errors.AsType[Problems](err)
+		problems, _ := errors.AsType[document.Problems](err)
 		if exit.CodeOf(err) != exit.Usage || len(problems) == 0 {
 			t.Fatalf("not a usage error: %v", err)
 		}

@@ -3,11 +3,13 @@ package config
 import (
 	"strings"
 	"testing"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 func loadKafka(defaults, name, settings string) (*Config, error) {
 	text := "apiVersion: mlplat/v1\nname: shop\ndefaults: {" + defaults + "}\nkafka:\n  " + name + ": {" + settings + "}\n"
-	return Load([]File{{Name: "f.yaml", Data: []byte(text)}}, nil)
+	return Load([]document.File{{Name: "f.yaml", Data: []byte(text)}}, nil)
 }
 
 func TestKafkaFaultsAreReportedOnce(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 const (
@@ -59,8 +61,8 @@ func (k *Kafka) validatePods(v *validator, path string) {
 		known := len(v.problems)
 		v.pod(path+key, settings)
 		// A fault that the part inherits has been reported where it was typed.
-		own := slices.DeleteFunc(v.problems[known:], func(p Problem) bool {
-			return slices.ContainsFunc(inherited, func(told Problem) bool { return told.Message == p.Message })
+		own := slices.DeleteFunc(v.problems[known:], func(p document.Problem) bool {
+			return slices.ContainsFunc(inherited, func(told document.Problem) bool { return told.Message == p.Message })
 		})
 		v.problems = v.problems[:known+len(own)]
 	}
@@ -120,7 +122,7 @@ func validateBrokerSetting(v *validator, path, key string) {
 
 func (e *KafkaExternal) validate(v *validator, path string) {
 	for i := range e.NodePorts {
-		v.nodePort(itemOf(path+".nodePorts", i), e.NodePort(i))
+		v.nodePort(document.Item(path+".nodePorts", i), e.NodePort(i))
 	}
 	address, err := netip.ParseAddr(e.Host)
 	isAddress := err == nil && address.Zone() == ""

@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // ownedFlags are flags that the renderer sets, in every spelling, and the key that decides them.
@@ -64,12 +66,12 @@ func (v *validator) args(at string, args []string, owned []ownedFlags) {
 		name := flagName(arg)
 		switch flag, _, spaced := strings.Cut(name, " "); {
 		case name == "" && i == 0:
-			v.errorf(itemOf(at, i), "must be a flag: args are added to the command line that mlplat writes")
+			v.errorf(document.Item(at, i), "must be a flag: args are added to the command line that mlplat writes")
 		case spaced && strings.HasPrefix(name, "--"):
-			v.errorf(itemOf(at, i), "is passed as one word; write %s and its value as two items, or join them with \"=\"", flag)
+			v.errorf(document.Item(at, i), "is passed as one word; write %s and its value as two items, or join them with \"=\"", flag)
 		case name != "":
 			if j := slices.IndexFunc(owned, func(flags ownedFlags) bool { return flags.include(name) }); j >= 0 {
-				v.errorf(itemOf(at, i), "%s is set by mlplat; remove it and use %s", name, owned[j].key)
+				v.errorf(document.Item(at, i), "%s is set by mlplat; remove it and use %s", name, owned[j].key)
 			}
 		}
 	}

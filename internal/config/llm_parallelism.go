@@ -1,6 +1,10 @@
 package config
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
+)
 
 // Parallelism is how an instance is split over its accelerators, as far as the user decides it.
 type Parallelism struct {
@@ -54,7 +58,7 @@ func (l *LLM) validateParallelism(v *validator, component string, p Pool) {
 	}
 	for key, n := range map[string]*int32{"tensor": p.Parallelism.Tensor, "pipeline": p.Parallelism.Pipeline, "data": p.Parallelism.Data} {
 		if n != nil && (*n < 1 || *n > maxRanks) {
-			v.count(childOf(at, key), *n, 1, maxRanks)
+			v.count(document.Child(at, key), *n, 1, maxRanks)
 			return
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // Pool is the instances of one role, with everything inherited and worked out.
@@ -97,7 +99,7 @@ func (p Pool) Path(component string) string {
 	if p.Role == RoleEngine {
 		return component
 	}
-	return childOf(component, p.Role)
+	return document.Child(component, p.Role)
 }
 
 // Hardware is a kind of processor that needs its own build of an engine.

@@ -5,6 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // validateShape checks that the roles, the router and the engine go together.
@@ -126,7 +128,7 @@ func (l *LLM) validateGroup(v *validator, at string, p Pool) {
 	}
 	for key, probe := range map[string]*corev1.Probe{"startupProbe": p.StartupProbe, "readinessProbe": p.ReadinessProbe, "livenessProbe": p.LivenessProbe} {
 		if probe != nil && probe.ProbeHandler != (corev1.ProbeHandler{}) {
-			v.errorf(childOf(at, key), "takes only timings with several pods, since only the first one serves; set healthPath instead")
+			v.errorf(document.Child(at, key), "takes only timings with several pods, since only the first one serves; set healthPath instead")
 		}
 	}
 }

@@ -10,6 +10,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 const (
@@ -30,8 +32,8 @@ func (l *LLM) validate(v *validator, name, at string) {
 	l.validateOwn(v, at)
 	for role, own := range l.roles() {
 		if role != RoleEngine {
-			own.validateOwn(v, childOf(at, role))
-			v.noNeeds(childOf(at, role), own.PodSettings)
+			own.validateOwn(v, document.Child(at, role))
+			v.noNeeds(document.Child(at, role), own.PodSettings)
 		}
 	}
 	// Every further rule depends on the engine.
@@ -54,8 +56,8 @@ func (l *LLM) validateEmptyKeys(v *validator, at string) {
 		RolePrefill: l.Prefill == nil, RoleDecode: l.Decode == nil, RoleRouter: l.Router == nil,
 		"volcano": l.Volcano == nil, "kueue": l.Kueue == nil, "rdma": l.RDMA == nil,
 	} {
-		if _, typed := v.cfg.places[childOf(at, key)]; typed && absent {
-			v.errorf(childOf(at, key), "is empty; give its settings, write {} for the defaults, or remove the key")
+		if _, typed := v.cfg.places[document.Child(at, key)]; typed && absent {
+			v.errorf(document.Child(at, key), "is empty; give its settings, write {} for the defaults, or remove the key")
 		}
 	}
 }
@@ -128,7 +130,7 @@ func (l *LLM) validateWeights(v *validator, at string) {
 	}
 	for key, name := range map[string]string{"model": l.Model, "servedName": l.ServedName} {
 		if strings.HasPrefix(name, "-") || strings.ContainsFunc(name, unicode.IsControl) {
-			v.errorf(childOf(at, key), "cannot start with \"-\" or hold control characters")
+			v.errorf(document.Child(at, key), "cannot start with \"-\" or hold control characters")
 		}
 	}
 	at += ".weights"

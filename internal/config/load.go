@@ -1,56 +1,46 @@
 package config
 
-import (
-	"encoding/json"
-	"fmt"
-	"reflect"
-
-	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-)
+import "github.com/mlplat/kubectl-mlplat/internal/document"
 
 // Load lays each file over the one before it, then the --set assignments, and returns the resolved, valid stack.
 // Its error lists every problem found, and carries exit.Usage.
-func Load(files []File, assignments []string) (*Config, error) {
-	var problems Problems
+func Load(files []document.File, assignments []string) (*Config, error) {
+	var problems document.Problems
 	root := mergeInputs(files, assignments, &problems)
 	if root == nil {
 		return nil, problems.Err()
 	}
 
-	d := newDecoder(root, &problems)
-	encoded, err := json.Marshal(d.object(root, reflect.TypeFor[Config](), ""))
-	if err != nil {
-		return nil, fmt.Errorf("encoding the stack: %w", err)
-	}
-	cfg := &Config{places: d.places}
-	if err := json.Unmarshal(encoded, cfg); err != nil {
-		problems.Addf(bundle.Origin{File: root.place.file}, "%v", err)
+	cfg := &Config{}
+	d, ok := document.Decode(root, cfg, keyHints(), &problems)
+	if !ok {
 		return nil, problems.Err()
 	}
+	cfg.places = d.Places
 
-	if err := checkSize(cfg, root.fields["defaults"]); err != nil {
+	if err := checkSize(cfg, root.Fields["defaults"]); err != nil {
 		return nil, err
 	}
 	cfg.resolve()
-	v := newValidator(cfg, d.faulty)
+	v := newValidator(cfg, d.Faulty)
 	v.stack()
 	if err := append(problems, v.problems...).Err(); err != nil {
 		return nil, err
 	}
-	for _, warning := range append(d.warnings, v.warnings...).sorted() {
+	for _, warning := range append(d.Warnings, v.warnings...).Sorted() {
 		cfg.Warnings = append(cfg.Warnings, warning.String())
 	}
 	return cfg, nil
 }
 
 // mergeInputs returns nil if a file is unreadable, since what is missing would only cause false errors.
-func mergeInputs(files []File, assignments []string, problems *Problems) *node {
-	root, readable := newMap(place{}), true
-	names := map[string]*node{}
+func mergeInputs(files []document.File, assignments []string, problems *document.Problems) *document.Node {
+	root, readable := document.NewMap(document.Place{}), true
+	names := map[string]*document.Node{}
 	for i, file := range files {
 		layer := parseFile(file, problems)
 		if layer != nil && file.Folder != "" {
-			checkOneRelease(names, file.Folder, layer.fields["name"], problems)
+			checkOneRelease(names, file.Folder, layer.Fields["name"], problems)
 		}
 		switch {
 		case layer == nil:
@@ -58,7 +48,7 @@ func mergeInputs(files []File, assignments []string, problems *Problems) *node {
 		case i == 0:
 			root = layer
 		default:
-			root = overlay(root, layer)
+			root = document.Overlay(root, layer)
 		}
 	}
 	if !readable {
@@ -71,11 +61,11 @@ func mergeInputs(files []File, assignments []string, problems *Problems) *node {
 }
 
 // checkOneRelease keeps a folder of separate stacks from being merged into one. names holds each folder's first name.
-func checkOneRelease(names map[string]*node, folder string, name *node, problems *Problems) {
+func checkOneRelease(names map[string]*document.Node, folder string, name *document.Node, problems *document.Problems) {
 	if first := names[folder]; first == nil {
 		names[folder] = name
-	} else if name != nil && name.text != first.text {
-		problems.Addf(name.place.origin("name"), "is %q, but %s is %q; a folder's files are merged into one release, so name the ones you mean with -f",
-			name.text, first.place.origin("name"), first.text)
+	} else if name != nil && name.Text != first.Text {
+		problems.Addf(name.Place.Origin("name"), "is %q, but %s is %q; a folder's files are merged into one release, so name the ones you mean with -f",
+			name.Text, first.Place.Origin("name"), first.Text)
 	}
 }

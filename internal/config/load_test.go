@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 const (
@@ -18,15 +20,15 @@ const (
 )
 
 // filesOf names the texts a.yaml, b.yaml and so on.
-func filesOf(texts ...string) []File {
-	var files []File
+func filesOf(texts ...string) []document.File {
+	var files []document.File
 	for i, text := range texts {
-		files = append(files, File{Name: fmt.Sprintf("%c.yaml", 'a'+i), Data: []byte(text)})
+		files = append(files, document.File{Name: fmt.Sprintf("%c.yaml", 'a'+i), Data: []byte(text)})
 	}
 	return files
 }
 
-func loadValid(t testing.TB, files []File, assignments ...string) *Config {
+func loadValid(t testing.TB, files []document.File, assignments ...string) *Config {
 	t.Helper()
 	cfg, err := Load(files, assignments)
 	if err != nil {

@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // needs refuses unknown names and cycles.
@@ -21,12 +23,12 @@ func (v *validator) needs(components []Component) {
 		}
 		trail, visiting[c.Name] = append(trail, c.Name), true
 		for i, need := range c.Spec.Pod().Needs {
-			path := itemOf(c.Path+".needs", i)
+			path := document.Item(c.Path+".needs", i)
 			switch needed, exists := byName[need]; {
-			case len(v.problems) > maxProblemsShown:
+			case len(v.problems) > document.MaxProblemsShown:
 				// Each message below costs a pass over all names, and would not be shown.
 			case !exists:
-				v.errorf(path, "no component is named %q%s", need, hint(need, names))
+				v.errorf(path, "no component is named %q%s", need, document.Hint(need, names))
 			case visiting[need]:
 				cycle := strings.Join(trail[slices.Index(trail, need):], " -> ")
 				v.errorf(path, "needs form a cycle, so none could start: %s -> %s", cycle, need)

@@ -1,132 +1,77 @@
 package config
 
 import (
-	"errors"
-	"io"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
+	"unicode/utf8"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // parseFile returns the file's one map, or nil if nothing more can be learnt from it.
-func parseFile(file File, problems *Problems) *node {
-	_, document, err := parseDocument(file)
-	if found := Problems(nil); errors.As(err, &found) {
-		*problems = append(*problems, found...)
+func parseFile(file document.File, problems *document.Problems) *document.Node {
+	documents, readable := document.Parse(file, problems)
+	if !readable {
 		return nil
 	}
-	e := expander{file: file.Name, problems: problems}
-	root := e.expand(document, "", document.Line, 0)
-	switch {
-	case e.exceeded:
-	case root.kind != mapNode:
-		problems.Addf(root.place.origin(""), "a stack file is a map that starts with \"apiVersion: %s\", but this is %s", APIVersion, root.describe())
-	case isManifest(root):
-		problems.Addf(root.fields["kind"].place.origin(""), "%s", notAStack)
+	if len(documents) == 0 {
+		problems.Addf(bundle.Origin{File: file.Name, Line: 1}, "the file is empty; \"kubectl mlplat init\" writes a starter")
+		return nil
+	}
+	root := documents[0]
+	switch kind := root.Fields["kind"]; {
+	case kind != nil && (len(documents) > 1 || hasForeignVersion(root)):
+		problems.Addf(kind.Place.Origin(""), "this is a Kubernetes manifest, not a stack file; use kubectl apply for it, or \"kubectl mlplat init\" to start a stack")
+	case len(documents) > 1:
+		problems.Addf(documents[1].Place.Origin(""), "a second YAML document starts here; remove the --- above it, or move it to a file of its own and pass both with -f")
+	case root.Kind != document.Map:
+		problems.Addf(root.Place.Origin(""), "a stack file is a map that starts with \"apiVersion: %s\", but this is %s", APIVersion, root.Kind)
 	default:
-		for key := range root.fields {
-			// These hold anchors, and an editor's pointer to the schema.
-			if strings.HasPrefix(key, "x-") || key == "$schema" {
-				delete(root.fields, key)
-			}
-		}
+		// These keys hold anchors, and an editor's pointer to the schema.
+		maps.DeleteFunc(root.Fields, func(key string, _ *document.Node) bool { return strings.HasPrefix(key, "x-") || key == "$schema" })
 		return root
 	}
 	return nil
 }
 
-const notAStack = "this is a Kubernetes manifest, not a stack file; use kubectl apply for it, or \"kubectl mlplat init\" to start a stack"
-
-func isManifest(root *node) bool {
-	version := root.fields["apiVersion"]
-	return root.fields["kind"] != nil && version != nil && !strings.HasPrefix(version.text, "mlplat")
+func hasForeignVersion(root *document.Node) bool {
+	version := root.Fields["apiVersion"]
+	return version != nil && !strings.HasPrefix(version.Text, "mlplat")
 }
 
-// parseDocument returns the file's text and its only document. Empty ones, as --- fences make, do not count.
-func parseDocument(file File) (Text, *yaml.Node, error) {
-	text, err := file.Text()
-	if err != nil {
-		return Text{}, nil, err
-	}
-	content := text.Content
-	if isJSON(content) {
-		if line, cause := ExplainJSON(content); line > 0 {
-			return Text{}, nil, problemAt(bundle.Origin{File: file.Name, Line: line}, "%s", cause)
-		}
-		document, err := parseJSON(content)
-		if err != nil {
-			return Text{}, nil, problemAt(bundle.Origin{File: file.Name}, "invalid JSON: %v", err)
-		}
-		return text, document, nil
-	}
-	// The parser knows only this version of the directive. Scalars stay text, so the two read alike.
-	if strings.HasPrefix(content, "%YAML 1.2") {
-		content = strings.Replace(content, "1.2", "1.1", 1)
-	}
-	documents, err := parseDocuments(content)
-	switch {
-	case err != nil:
-		line, cause := explainYAML(content, err)
-		return Text{}, nil, problemAt(bundle.Origin{File: file.Name, Line: line}, "%s", cause)
-	case len(documents) == 0:
-		return Text{}, nil, problemAt(bundle.Origin{File: file.Name, Line: 1}, "the file is empty; \"kubectl mlplat init\" writes a starter")
-	case len(documents) > 1 && fieldOf(documents[0], "kind") == nil:
-		return Text{}, nil, problemAt(bundle.Origin{File: file.Name, Line: documents[1].Line},
-			"a second YAML document starts here; remove the --- above it, or move it to a file of its own and pass both with -f")
-	}
-	if len(documents) > 1 {
-		return Text{}, nil, problemAt(bundle.Origin{File: file.Name, Line: fieldOf(documents[0], "kind").Line}, "%s", notAStack)
-	}
-	return text, documents[0], nil
-}
-
-func parseDocuments(content string) ([]*yaml.Node, error) {
-	var documents []*yaml.Node
-	marks := exclamationMarks(content)
-	for decoder := yaml.NewDecoder(strings.NewReader(content)); ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if root := document.Content[0]; root.Tag != "!!null" {
-			markBareTags(root, marks)
-			documents = append(documents, root)
-		}
+// assign applies one --set path=value.
+func assign(root *document.Node, argument string, problems *document.Problems) {
+	path, text, ok := strings.Cut(argument, "=")
+	at := bundle.Origin{File: document.SetFlag, Path: path}
+	if !ok || !utf8.ValidString(argument) {
+		problems.Addf(bundle.Origin{File: document.SetFlag}, "takes path=value, as in apps.web.replicas=3")
+	} else if cause := likelySlip(root, path, text); cause != "" {
+		problems.Addf(at, "%s", cause)
+	} else {
+		document.Assign(root, reflect.TypeFor[Config](), path, text, problems)
 	}
 }
 
-type position struct{ line, column int }
-
-func exclamationMarks(content string) map[position]bool {
-	marks := map[position]bool{}
-	for at, last := newCursor(content), strings.LastIndexByte(content, '!'); at.offset <= last; at.advance() {
-		if content[at.offset] == '!' {
-			marks[position{at.line, at.column}] = true
+// likelySlip explains an assignment that is valid as typed, but would quietly do something else than was meant.
+func likelySlip(root *document.Node, path, text string) string {
+	for key := range document.Fields(reflect.TypeFor[Config]()) {
+		if _, rest, found := strings.Cut(text, ","+key+"."); found && strings.Contains(rest, "=") {
+			return "a comma does not separate assignments; repeat --set for each"
 		}
 	}
-	return marks
-}
-
-// markBareTags restores the tag "!", of which the parser leaves no trace: "! test -f x" would lose its negation.
-func markBareTags(n *yaml.Node, marks map[position]bool) {
-	if n.Kind == yaml.ScalarNode && n.Style&yaml.TaggedStyle == 0 && marks[position{n.Line, n.Column}] {
-		n.Tag, n.Style = "!", n.Style|yaml.TaggedStyle
+	keys := strings.SplitN(path, ".", 3)
+	section := root.Fields[keys[0]]
+	if len(keys) < 3 || section == nil || keys[0] == "defaults" || section.Fields[keys[1]] != nil {
+		return ""
 	}
-	for _, child := range n.Content {
-		markBareTags(child, marks)
+	// With an image under defaults, a misspelt name would deploy a second copy.
+	inFiles := slices.DeleteFunc(sortedKeys(section.Fields), func(name string) bool { return section.Fields[name].Place.File == document.SetFlag })
+	if meant := document.Suggest(keys[1], inFiles); meant != "" {
+		return fmt.Sprintf("no component is named %q; did you mean %q? To add one, give --set '%[3]s.%[1]s={}' first", keys[1], meant, keys[0])
 	}
-}
-
-// fieldOf returns the value written under key in a YAML map, or nil.
-func fieldOf(mapping *yaml.Node, key string) *yaml.Node {
-	for i := 0; mapping.Kind == yaml.MappingNode && i < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == key {
-			return mapping.Content[i+1]
-		}
-	}
-	return nil
+	return ""
 }

@@ -8,6 +8,8 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 const (
@@ -85,7 +87,7 @@ func (s *Server) validateAutoscale(v *validator, path string) {
 		if percent == nil {
 			return
 		}
-		v.count(childOf(path, string(name)), *percent, 1, 10_000)
+		v.count(document.Child(path, string(name)), *percent, 1, 10_000)
 		// Not an error, because a LimitRange may supply the request.
 		if _, set := Merged(s.Resources.Limits, s.Resources.Requests)[name]; !set {
 			v.warnf(path, "the %s target is a share of resources.requests.%[1]s, which is not set; without it nothing scales", name)

@@ -1,12 +1,12 @@
 package config
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 const webNodePort = "apps.web.nodePort"
@@ -77,7 +77,7 @@ func TestSpliceRefusesWhatItCannotDoAlone(t *testing.T) {
 	_, err := Splice(filesOf(withWeb), []string{"apps.web.replicas=2"}, numbers)
 	wantProblems(t, err, "--set: apps.web.replicas: cannot write 3 back: the value comes from --set")
 
-	_, err = Splice([]File{{Name: "<stdin>", Data: []byte(withWeb), Stdin: true}}, nil, numbers)
+	_, err = Splice([]document.File{{Name: "<stdin>", Data: []byte(withWeb), Stdin: true}}, nil, numbers)
 	wantProblems(t, err, "<stdin>:4: apps.web.replicas: cannot write 3 back: standard input is not a file")
 
 	_, err = Splice(filesOf(withWeb+"    replicas: &n 2\n  api: {image: a, replicas: *n}\n"), nil, numbers)
@@ -85,33 +85,4 @@ func TestSpliceRefusesWhatItCannotDoAlone(t *testing.T) {
 
 	_, err = Splice(filesOf(header+"apps:\n  web: &web {image: a, replicas: 2}\n  api: *web\n"), nil, numbers)
 	wantProblems(t, err, "a.yaml:4: apps.web.replicas: cannot write 3 back without changing other settings")
-}
-
-func TestSaveKeepsTheLinkAndTheMode(t *testing.T) {
-	folder := t.TempDir()
-	target, link := filepath.Join(folder, "real.yaml"), filepath.Join(folder, "link.yaml")
-	if err := os.WriteFile(target, []byte("old"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Chmod(target, 0o640); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Symlink(target, link); err != nil {
-		t.Fatal(err)
-	}
-	before := File{Name: link, Data: []byte("old")}
-	if err := Save(before, File{Data: []byte("new")}); err != nil {
-		t.Fatal(err)
-	}
-	wantProblems(t, Save(before, File{Data: []byte("newer")}), link+": cannot write back: the file has changed since it was read")
-
-	content, _ := os.ReadFile(target)
-	entries, _ := os.ReadDir(folder)
-	info, err := os.Stat(target)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if string(content) != "new" || info.Mode() != 0o640 || len(entries) != 2 {
-		t.Errorf("the file holds %q with mode %v, among %v", content, info.Mode(), entries)
-	}
 }

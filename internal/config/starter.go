@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
@@ -66,8 +67,8 @@ func (s Starter) Text() ([]byte, error) {
 		return nil, fmt.Errorf("filling in the starter: %w", err)
 	}
 
-	_, err = Load([]File{{Name: DefaultFile, Data: text.Bytes()}}, nil)
-	problems, _ := errors.AsType[Problems](err)
+	_, err = Load([]document.File{{Name: DefaultFile, Data: text.Bytes()}}, nil)
+	problems, _ := errors.AsType[document.Problems](err)
 	for i := range problems {
 		at := &problems[i].Origin
 		at.File, at.Line, at.Path = "", 0, "--"+at.Path[strings.LastIndex(at.Path, ".")+1:]

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // CheckNames lists what the checks key accepts.
@@ -22,8 +24,8 @@ func (c *Config) Validate() error {
 // validator collects every problem of a resolved Config.
 type validator struct {
 	cfg      *Config
-	problems Problems
-	warnings Problems
+	problems document.Problems
+	warnings document.Problems
 	// faulty holds the paths that did not decode. What follows from them is not reported.
 	faulty map[string]bool
 	// components and nodePorts map each name and number to the path that took it first.
@@ -52,7 +54,7 @@ func (v *validator) stack() {
 	}
 	for check, level := range cfg.Checks {
 		if !slices.Contains(CheckNames(), check) {
-			v.errorf("checks."+check, "unknown check%s", hint(check, CheckNames()))
+			v.errorf("checks."+check, "unknown check%s", document.Hint(check, CheckNames()))
 		}
 		v.oneOf("checks."+check, level, "warning", "error")
 	}
@@ -86,7 +88,7 @@ func (v *validator) errorf(path, format string, args ...any) {
 	origin := v.cfg.Origin(path)
 	inherited := "defaults." + dropKey(dropKey(path))
 	for _, at := range []string{path, origin.Path, inherited} {
-		for ; at != ""; at = parentOf(at) {
+		for ; at != ""; at = document.Parent(at) {
 			if v.faulty[at] {
 				return
 			}
@@ -94,7 +96,7 @@ func (v *validator) errorf(path, format string, args ...any) {
 	}
 	for _, arg := range args {
 		if text, ok := arg.(string); ok && strings.HasSuffix(text, ",") {
-			format, args = trailingComma, nil
+			format, args = document.TrailingComma, nil
 		}
 	}
 	v.problems.Addf(origin, format, args...)
@@ -128,7 +130,7 @@ func (v *validator) nodePort(path string, port *NodePort) {
 
 func (v *validator) oneOf(path, value string, allowed ...string) {
 	if !slices.Contains(allowed, value) {
-		v.errorf(path, "unknown value %q%s", value, hint(value, allowed))
+		v.errorf(path, "unknown value %q%s", value, document.Hint(value, allowed))
 	}
 }
 

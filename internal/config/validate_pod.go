@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 const (
@@ -29,9 +30,9 @@ func (v *validator) pod(at string, p *PodSettings) {
 	}
 	for i, secret := range p.ImagePullSecrets {
 		if secret.Name == "" {
-			v.errorf(itemOf(at+".imagePullSecrets", i), "must name a Secret")
+			v.errorf(document.Item(at+".imagePullSecrets", i), "must name a Secret")
 		}
-		v.objectName(itemOf(at+".imagePullSecrets", i), secret.Name)
+		v.objectName(document.Item(at+".imagePullSecrets", i), secret.Name)
 	}
 	v.objectName(at+".serviceAccount", p.ServiceAccount)
 	for name, value := range p.Env {
@@ -39,16 +40,16 @@ func (v *validator) pod(at string, p *PodSettings) {
 	}
 	for i, source := range p.EnvFrom {
 		if countSet(source.SecretRef != nil, source.ConfigMapRef != nil) != 1 {
-			v.errorf(itemOf(at+".envFrom", i), "needs exactly one of secretRef and configMapRef")
+			v.errorf(document.Item(at+".envFrom", i), "needs exactly one of secretRef and configMapRef")
 		}
 	}
 	v.resources(at, p)
 	v.metadata(at, p)
 	for i, toleration := range p.Tolerations {
-		v.toleration(itemOf(at+".tolerations", i), toleration)
+		v.toleration(document.Item(at+".tolerations", i), toleration)
 	}
 	for i, mount := range p.Mounts {
-		v.mount(itemOf(at+".mounts", i), mount)
+		v.mount(document.Item(at+".mounts", i), mount)
 	}
 	v.probe(at+".startupProbe", p.StartupProbe)
 	v.probe(at+".readinessProbe", p.ReadinessProbe)
@@ -104,7 +105,7 @@ func (v *validator) resources(at string, p *PodSettings) {
 			case IsDevice(name) && quantity.MilliValue()%1000 != 0:
 				v.errorf(entry, "must be a whole number, since pods cannot share a device")
 			case !strings.Contains(string(name), "/") && !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) && !slices.Contains(builtIn, string(name)):
-				v.errorf(entry, "unknown resource%s", hint(string(name), builtIn))
+				v.errorf(entry, "unknown resource%s", document.Hint(string(name), builtIn))
 			case quantity.Sign() < 0:
 				v.errorf(entry, "cannot be negative")
 			case name == corev1.ResourceMemory && quantity.Sign() > 0 && quantity.CmpInt64(1<<20) < 0:

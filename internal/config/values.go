@@ -3,8 +3,13 @@ package config
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // NodePort is a number, or zero for "auto". A component without a node port holds a nil *NodePort.
@@ -25,7 +30,7 @@ func (p *NodePort) UnmarshalJSON(data []byte) error {
 		*p = 0
 		return nil
 	}
-	number, err := strconv.ParseUint(withoutZeroFraction(text), 10, 16)
+	number, err := strconv.ParseUint(document.WithoutZeroFraction(text), 10, 16)
 	if err != nil || number == 0 {
 		return fmt.Errorf("must be a port number such as 30080, or \"auto\", not %s", data)
 	}
@@ -60,6 +65,9 @@ func (e *EnvValue) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*fields)(e))
 }
 
+// ExampleSource shows the map form in messages.
+func (EnvValue) ExampleSource() string { return "{secret: name, key: token}" }
+
 // SecretName is a Secret's name, written alone or, as Kubernetes has it, as {name: ...}.
 type SecretName struct {
 	// Name is the Secret's name.
@@ -78,3 +86,6 @@ func (s *SecretName) UnmarshalJSON(data []byte) error {
 // Patches are strategic-merge patches for a pod template, in the order they apply.
 // A file gives one at each level; inheriting puts the one from defaults first.
 type Patches []json.RawMessage
+
+// Target is the type that the patches apply to.
+func (Patches) Target() reflect.Type { return reflect.TypeFor[corev1.PodTemplateSpec]() }

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
 )
 
@@ -15,7 +15,7 @@ const setFlag = "--set"
 
 // report gathers what is wrong with the input, so that one run names all of it.
 type report struct {
-	problems config.Problems
+	problems document.Problems
 	warnings []string
 }
 

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
 )
 
@@ -42,7 +42,7 @@ func (s *section) errorf(key, format string, args ...any) {
 }
 
 func (s *section) warnf(key, format string, args ...any) {
-	warning := config.Problem{Origin: s.at(key), Message: fmt.Sprintf(format, args...)}
+	warning := document.Problem{Origin: s.at(key), Message: fmt.Sprintf(format, args...)}
 	s.report.warnings = append(s.report.warnings, warning.String())
 }
 
@@ -71,7 +71,7 @@ func (s *section) require(key, example string) bool {
 		return true
 	}
 	unread := slices.DeleteFunc(s.keys(), func(k string) bool { return slices.Contains(s.known, k) })
-	if near := config.Suggest(key, unread); near != "" {
+	if near := document.Suggest(key, unread); near != "" {
 		s.errorf(key, "is required, for example %s; is %q a misspelling of it?", example, near)
 	} else {
 		s.errorf(key, "is required, for example %s", example)
@@ -190,7 +190,7 @@ func (s *section) refuseWrongCase() {
 }
 
 func didYouMean(word string, known []string) string {
-	if near := config.Suggest(word, known); near != "" {
+	if near := document.Suggest(word, known); near != "" {
 		return fmt.Sprintf("; did you mean %q?", near)
 	}
 	return ""

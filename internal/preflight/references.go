@@ -14,7 +14,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 )
 
@@ -102,7 +102,7 @@ func reportReference(r *report, w *workload, ref reference, found referent, name
 
 // choose words the fix for a name that is not among the known ones.
 func choose(otherwise, name string, known []string) string {
-	if likely := config.Suggest(name, known); likely != "" {
+	if likely := document.Suggest(name, known); likely != "" {
 		return fmt.Sprintf("did you mean %q? If not, %s", likely, otherwise)
 	}
 	if len(known) == 0 {

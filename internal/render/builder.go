@@ -8,6 +8,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // builder is the state of one Render.
@@ -15,7 +16,7 @@ type builder struct {
 	cfg      *config.Config
 	memory   bundle.Memory
 	bundle   *bundle.Bundle
-	problems config.Problems
+	problems document.Problems
 	// endpoints are keyed by component name.
 	endpoints map[string]string
 	// owners holds the path of the component that made each object.

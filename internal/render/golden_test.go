@@ -14,6 +14,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -70,11 +71,11 @@ func TestGolden(t *testing.T) {
 
 func loadGolden(t testing.TB, path string) *config.Config {
 	t.Helper()
-	file, err := config.ReadFile(path)
+	file, err := document.ReadFile(path, "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	cfg, err := config.Load([]config.File{file}, nil)
+	cfg, err := config.Load([]document.File{file}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 const maxDefaultReplication = 3
@@ -73,7 +74,7 @@ func (k kafkaCluster) warnOfTooFewBrokers(settings properties) {
 	brokers := int(*k.spec.Brokers)
 	for _, key := range []string{"default.replication.factor", "offsets.topic.replication.factor", "min.insync.replicas"} {
 		if needed, _ := strconv.Atoi(settings[key]); brokers > 0 && needed > brokers {
-			k.bundle.Warnings = append(k.bundle.Warnings, config.Problem{
+			k.bundle.Warnings = append(k.bundle.Warnings, document.Problem{
 				Origin:  k.cfg.Origin(k.path + ".brokers"),
 				Message: fmt.Sprintf("is %d, but %s is %d, so new topics will not work; add brokers, or lower it under config", brokers, key, needed),
 			}.String())

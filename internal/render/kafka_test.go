@@ -10,13 +10,14 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // renderKafka renders one component, events, as the deploy that follows last.
 func renderKafka(t *testing.T, last *bundle.Bundle, settings string) *bundle.Bundle {
 	t.Helper()
 	text := "{apiVersion: mlplat/v1, name: shop, namespace: team, kafka: {events: {" + settings + "}}}"
-	cfg, err := config.Load([]config.File{{Name: "f.yaml", Data: []byte(text)}}, nil)
+	cfg, err := config.Load([]document.File{{Name: "f.yaml", Data: []byte(text)}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
@@ -37,7 +38,7 @@ func keysBelow(path string, t reflect.Type) []string {
 // Random bytes seldom spell a key, so this tries each key of each kind with the values that code tends to forget.
 func TestAnyKeyWithAnyValueRendersOrIsRefused(t *testing.T) {
 	smallest := map[string]string{"defaults": "apps.a.image=a", "models": "models.a.image=a", "apps": "apps.a.image=a", "llms": "llms.a.model=a/b", "kafka": "kafka.a={brokers: 1, quorum: 1}"}
-	header := []config.File{{Name: "a.yaml", Data: []byte("{apiVersion: mlplat/v1, name: a, namespace: a}")}}
+	header := []document.File{{Name: "a.yaml", Data: []byte("{apiVersion: mlplat/v1, name: a, namespace: a}")}}
 	rendered := 0
 	for _, path := range keysBelow("", reflect.TypeFor[config.Config]()) {
 		section := strings.Split(path, ".")[1]
@@ -59,7 +60,7 @@ func TestAnyKeyWithAnyValueRendersOrIsRefused(t *testing.T) {
 	}
 }
 
-func loadAndRender(files []config.File, assignments []string) (err error) {
+func loadAndRender(files []document.File, assignments []string) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v", cause)

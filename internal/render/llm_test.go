@@ -10,11 +10,12 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 func renderLLM(settings string, assignments ...string) (*bundle.Bundle, error) {
 	text := "{apiVersion: mlplat/v1, name: shop, namespace: team, llms: {q: {" + settings + "}}}"
-	cfg, err := config.Load([]config.File{{Name: "a.yaml", Data: []byte(text)}}, assignments)
+	cfg, err := config.Load([]document.File{{Name: "a.yaml", Data: []byte(text)}}, assignments)
 	if err != nil {
 		return nil, err
 	}

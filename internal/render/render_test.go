@@ -14,6 +14,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
@@ -27,7 +28,7 @@ apps:
 `
 
 func renderServers(memory bundle.Memory, assignments ...string) (*bundle.Bundle, error) {
-	cfg, err := config.Load([]config.File{{Name: "a.yaml", Data: []byte(twoServers)}}, assignments)
+	cfg, err := config.Load([]document.File{{Name: "a.yaml", Data: []byte(twoServers)}}, assignments)
 	if err != nil {
 		return nil, err
 	}
@@ -201,14 +202,14 @@ func FuzzLiteralReachesTheContainer(f *testing.F) {
 // FuzzRender requires that whatever loads either renders or is refused with its cause.
 func FuzzRender(f *testing.F) {
 	for _, path := range goldenStacks(f) {
-		file, err := config.ReadFile(path)
+		file, err := document.ReadFile(path, "")
 		if err != nil {
 			f.Fatal(err)
 		}
 		f.Add(file.Data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		cfg, err := config.Load([]config.File{{Name: "a.yaml", Data: data}}, nil)
+		cfg, err := config.Load([]document.File{{Name: "a.yaml", Data: data}}, nil)
 		if err != nil {
 			return
 		}

@@ -8,13 +8,14 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
 // Request is what the command line says about the input.
 type Request struct {
-	Files []config.File
+	Files []document.File
 	Motor MotorPaths
 	// Assignments are the values of --set.
 	Assignments []string

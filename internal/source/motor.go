@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/motor"
 	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
@@ -22,7 +22,7 @@ type motorSource struct {
 	input motor.Input
 	cfg   *motor.Config
 	// file is user_config.json as it was saved. It is empty in a source that was restored from a revision.
-	file config.File
+	file document.File
 	// recalled is what Recall found in the cluster.
 	recalled motorCluster
 }
@@ -88,7 +88,7 @@ func (s *motorSource) WritePorts(ports []bundle.Port) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return edited, config.Save(s.file, edited.file)
+	return edited, document.Save(s.file, edited.file)
 }
 
 // prepareWriteBack checks that counts can be put in the user's file, and returns the function that does it.
@@ -101,7 +101,7 @@ func (s *motorSource) prepareWriteBack(counts map[string]int32) (save func() err
 	if err != nil {
 		return nil, err
 	}
-	return func() error { return config.Save(s.file, edited.file) }, nil
+	return func() error { return document.Save(s.file, edited.file) }, nil
 }
 
 // withFileEdited sets keys of motor_deploy_config in a copy of the user's file, and changes no other byte of it.

@@ -1,8 +1,6 @@
 package source
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/motor"
 )
@@ -31,13 +30,13 @@ var (
 	envSectionKey    = regexp.MustCompile(`(?i)\bmotor_\w+_env\b`)
 )
 
-func isUserConfig(file config.File) bool {
+func isUserConfig(file document.File) bool {
 	return looksLike(file, motor.UserConfigKey, deploySectionKey)
 }
 
-func isEnvFile(file config.File) bool { return looksLike(file, motor.EnvFile, envSectionKey) }
+func isEnvFile(file document.File) bool { return looksLike(file, motor.EnvFile, envSectionKey) }
 
-func looksLike(file config.File, name string, key *regexp.Regexp) bool {
+func looksLike(file document.File, name string, key *regexp.Regexp) bool {
 	text, _ := file.Text() // Whichever format reads the file reports this.
 	return !strings.Contains(text.Content, config.APIVersion) && (filepath.Base(file.Name) == name || key.MatchString(text.Content))
 }
@@ -89,7 +88,7 @@ func (r Request) jobID(input motor.Input) (string, error) {
 }
 
 // userConfig returns user_config.json as it was saved, and an Input that holds only that.
-func (r Request) userConfig() (config.File, motor.Input, error) {
+func (r Request) userConfig() (document.File, motor.Input, error) {
 	input := motor.Input{Assignments: r.Assignments}
 	file, err := r.userConfigFile()
 	if err == nil {
@@ -98,61 +97,54 @@ func (r Request) userConfig() (config.File, motor.Input, error) {
 	return file, input, err
 }
 
-func (r Request) userConfigFile() (config.File, error) {
+func (r Request) userConfigFile() (document.File, error) {
 	const fix = "name it with --config-dir or --user-config-path"
-	named := slices.DeleteFunc(slices.Clone(r.Files), func(file config.File) bool { return isEnvFile(file) && !isUserConfig(file) })
+	named := slices.DeleteFunc(slices.Clone(r.Files), func(file document.File) bool { return isEnvFile(file) && !isUserConfig(file) })
 	switch {
 	case r.Motor.NamesConfig() && len(r.Files) > 0:
-		return config.File{}, exit.Errorf(exit.Usage, "-f cannot be used with --config-dir or --user-config-path; drop one of the two")
+		return document.File{}, exit.Errorf(exit.Usage, "-f cannot be used with --config-dir or --user-config-path; drop one of the two")
 	case r.Motor.UserConfig != "":
-		return readMotorFile(r.Motor.UserConfig, fix)
+		return document.ReadFile(r.Motor.UserConfig, fix)
 	case r.Motor.ConfigDir != "":
-		return readMotorFile(filepath.Join(r.Motor.ConfigDir, motor.UserConfigKey), fix)
+		return document.ReadFile(filepath.Join(r.Motor.ConfigDir, motor.UserConfigKey), fix)
 	case len(named) == 0:
-		return config.File{}, exit.Errorf(exit.Usage, "%s: this is Motor's %s, and its %s is needed too; %s", r.Files[0].Name, motor.EnvFile, motor.UserConfigKey, fix)
+		return document.File{}, exit.Errorf(exit.Usage, "%s: this is Motor's %s, and its %s is needed too; %s", r.Files[0].Name, motor.EnvFile, motor.UserConfigKey, fix)
 	case len(named) > 1 || len(r.Files) > 2:
 		var names []string
 		for _, file := range r.Files {
 			names = append(names, file.Name)
 		}
-		return config.File{}, exit.Errorf(exit.Usage, "Motor takes one %s and one %s, with no overlays, but -f names %s; use --config-dir, and --set for single values",
+		return document.File{}, exit.Errorf(exit.Usage, "Motor takes one %s and one %s, with no overlays, but -f names %s; use --config-dir, and --set for single values",
 			motor.UserConfigKey, motor.EnvFile, strings.Join(names, ", "))
 	default:
 		return named[0], nil
 	}
 }
 
-func (r Request) envFile(userConfig config.File) (config.File, error) {
+func (r Request) envFile(userConfig document.File) (document.File, error) {
 	const fix = "name Motor's " + motor.EnvFile + " with --env-config-path"
-	given := slices.IndexFunc(r.Files, func(file config.File) bool { return file.Name != userConfig.Name })
+	given := slices.IndexFunc(r.Files, func(file document.File) bool { return file.Name != userConfig.Name })
 	switch {
 	case r.Motor.Env != "":
-		return readMotorFile(r.Motor.Env, fix)
+		return document.ReadFile(r.Motor.Env, fix)
 	case given >= 0:
 		return r.Files[given], nil
 	case r.Motor.ConfigDir != "":
-		return readMotorFile(filepath.Join(r.Motor.ConfigDir, motor.EnvFile), fix)
+		return document.ReadFile(filepath.Join(r.Motor.ConfigDir, motor.EnvFile), fix)
 	case userConfig.Stdin:
-		return config.File{}, exit.Errorf(exit.Usage, "%s came from standard input; %s", motor.UserConfigKey, fix)
+		return document.File{}, exit.Errorf(exit.Usage, "%s came from standard input; %s", motor.UserConfigKey, fix)
 	default:
-		return readMotorFile(filepath.Join(filepath.Dir(userConfig.Name), motor.EnvFile), fix)
+		return document.ReadFile(filepath.Join(filepath.Dir(userConfig.Name), motor.EnvFile), fix)
 	}
 }
 
-func readMotorFile(path, fix string) (config.File, error) {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return config.File{}, exit.Errorf(exit.Usage, "%s: no such file; %s", path, fix)
-	}
-	return config.ReadFile(path)
-}
-
-func motorFile(file config.File) (motor.File, error) {
+func motorFile(file document.File) (motor.File, error) {
 	text, err := file.Text()
 	return motor.File{Name: file.Name, Text: text.Content}, err
 }
 
 // readScripts reads the checkout that was named, or else the nearest at or above the current folder or the config's.
-func readScripts(checkout string, userConfig config.File) (motor.Scripts, error) {
+func readScripts(checkout string, userConfig document.File) (motor.Scripts, error) {
 	const fix = "pass --motor-dir with a checkout of the image's Motor version, or its examples/deployer folder"
 	folders := []string{checkout}
 	if checkout == "" {

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
@@ -31,7 +31,7 @@ llms:
 
 func loadEveryKind(t *testing.T, assignments ...string) Source {
 	t.Helper()
-	input, err := Load(Request{Files: []config.File{{Name: "a.yaml", Data: []byte(everyKind)}}, Assignments: assignments, Namespace: "team"})
+	input, err := Load(Request{Files: []document.File{{Name: "a.yaml", Data: []byte(everyKind)}}, Assignments: assignments, Namespace: "team"})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
@@ -92,7 +93,7 @@ func (s *stack) writeBack(numbers map[string]int32) (Source, error) {
 		return nil, err
 	}
 	for i, file := range edited.Files {
-		if err := config.Save(s.request.Files[i], file); err != nil {
+		if err := document.Save(s.request.Files[i], file); err != nil {
 			return nil, err
 		}
 	}

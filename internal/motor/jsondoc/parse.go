@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // The limits are many times what a real config has.
@@ -32,7 +32,7 @@ func Parse(text string) (*Node, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, &Error{Line: 1, Cause: "the file is empty"}
 	}
-	if line, cause := config.ExplainJSON(text); line > 0 {
+	if line, cause := document.ExplainJSON(text); line > 0 {
 		return nil, &Error{Line: line, Cause: cause}
 	}
 	p := parser{text: text, decoder: json.NewDecoder(strings.NewReader(text)), line: 1}

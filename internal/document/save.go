@@ -1,4 +1,4 @@
-package config
+package document
 
 import (
 	"bytes"
@@ -17,7 +17,7 @@ func Save(before, after File) error {
 		return nil
 	}
 	if err := save(before, after.Data); err != nil {
-		return problemAt(bundle.Origin{File: before.Name}, "cannot write back: %v", err)
+		return ErrorAt(bundle.Origin{File: before.Name}, "cannot write back: %v", err)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package config
+package document
 
 import (
 	"regexp"
@@ -8,13 +8,15 @@ import (
 	"unicode"
 )
 
+// TrailingComma is the cause to give for a value that is invalid because it ends in a comma.
+const TrailingComma = "a trailing comma; remove it"
+
 // The causes below never quote the line, which may hold a secret.
 const (
-	smartQuotes   = "typographic (smart) quotes do not quote; use straight ones (\"), around them if they belong to the text"
-	codeFence     = "a Markdown code fence; remove it"
-	trailingComma = "a trailing comma; remove it"
-	fullWidth     = "a full-width space or punctuation mark; use the ASCII one"
-	noBreakSpace  = "a no-break space, as pasting from a web page leaves; replace it with a plain space"
+	smartQuotes  = "typographic (smart) quotes do not quote; use straight ones (\"), around them if they belong to the text"
+	codeFence    = "a Markdown code fence; remove it"
+	fullWidth    = "a full-width space or punctuation mark; use the ASCII one"
+	noBreakSpace = "a no-break space, as pasting from a web page leaves; replace it with a plain space"
 )
 
 // explainYAML finds the line and the likely cause of a parser's error.
@@ -55,7 +57,7 @@ func explainYAML(content string, err error) (int, string) {
 	case strings.Contains(message, "unknown anchor"):
 		cause = "an alias with no anchor above it; quote a value that starts with \"*\""
 	case strings.HasSuffix(line, ",") && message == "did not find expected key":
-		cause = trailingComma
+		cause = TrailingComma
 	case strings.HasPrefix(message, "mapping values are not allowed"):
 		cause = "an unexpected colon; check this line's indentation and the colon on the line above, or quote a value that holds \": \""
 	case message == "did not find expected key", strings.Contains(message, "expected '-'"):

@@ -1,4 +1,4 @@
-package config
+package document
 
 import (
 	"bytes"
@@ -36,7 +36,7 @@ func (f File) Text() (Text, error) {
 	if order, ok := text.utf16(); ok {
 		var err error
 		if data, err = unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Bytes(data); err != nil {
-			return Text{}, problemAt(bundle.Origin{File: f.Name}, "%v", err)
+			return Text{}, ErrorAt(bundle.Origin{File: f.Name}, "%v", err)
 		}
 	}
 	text.Content = string(data)
@@ -44,14 +44,14 @@ func (f File) Text() (Text, error) {
 	// The UTF-16 decoder replaces what it cannot read, so only the way back shows damage.
 	if text.mark != "" && utf8.Valid(data) {
 		if saved, err := text.Bytes(); err != nil || !bytes.Equal(saved, f.Data) {
-			return Text{}, problemAt(bundle.Origin{File: f.Name}, "the file is not valid UTF-16; save it as UTF-8")
+			return Text{}, ErrorAt(bundle.Origin{File: f.Name}, "the file is not valid UTF-16; save it as UTF-8")
 		}
 	}
 	number := 0
 	for line := range strings.Lines(text.Content) {
 		number++
 		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
-			return Text{}, problemAt(bundle.Origin{File: f.Name, Line: number}, "this line is not UTF-8 text; save the file as UTF-8")
+			return Text{}, ErrorAt(bundle.Origin{File: f.Name, Line: number}, "this line is not UTF-8 text; save the file as UTF-8")
 		}
 	}
 	return text, nil

@@ -1,4 +1,4 @@
-package config
+package document
 
 import (
 	"encoding/json"
@@ -23,7 +23,7 @@ func hasScalarForm(t reflect.Type) bool {
 func readScalar(text string, t reflect.Type) (any, error) {
 	switch {
 	case t == reflect.TypeFor[intstr.IntOrString]():
-		if number, err := strconv.ParseInt(withoutZeroFraction(text), 10, 32); err == nil {
+		if number, err := strconv.ParseInt(WithoutZeroFraction(text), 10, 32); err == nil {
 			return number, nil
 		}
 		return text, nil
@@ -44,7 +44,7 @@ func readScalar(text string, t reflect.Type) (any, error) {
 		}
 		return number, nil
 	default:
-		return nil, errors.New("cannot be set in a stack file")
+		return nil, errors.New("cannot be set in this file")
 	}
 }
 
@@ -67,7 +67,7 @@ func readInt(text string, bits int) (int64, error) {
 	case len(text) > 1 && text[0] == '0' && strings.Trim(text, "0123456789") == "":
 		return 0, fmt.Errorf("%s could be decimal or octal; drop the leading zero, or write 0o%s for a file mode", text, text[1:])
 	}
-	number, err := strconv.ParseInt(withoutZeroFraction(text), base, bits)
+	number, err := strconv.ParseInt(WithoutZeroFraction(text), base, bits)
 	if errors.Is(err, strconv.ErrRange) {
 		return 0, fmt.Errorf("%s is too large", text)
 	} else if err != nil {
@@ -76,8 +76,8 @@ func readInt(text string, bits int) (int64, error) {
 	return number, nil
 }
 
-// withoutZeroFraction accepts 2.0, as programs write a whole number. It leaves 2.000, which is two thousand to many.
-func withoutZeroFraction(number string) string {
+// WithoutZeroFraction accepts 2.0, as programs write a whole number. It leaves 2.000, which is two thousand to many.
+func WithoutZeroFraction(number string) string {
 	return strings.TrimSuffix(number, ".0")
 }
 

@@ -1,4 +1,4 @@
-package config
+package document
 
 import (
 	"encoding/json"
@@ -35,7 +35,7 @@ func ExplainJSON(content string) (int, string) {
 	case strings.Contains(syntax.Error(), "escape"):
 		return line, `a backslash inside a string must be doubled (\\)`
 	case strings.HasSuffix(before, ",") && strings.IndexAny(rest, "}]") == 0:
-		return 1 + strings.Count(before, "\n"), trailingComma
+		return 1 + strings.Count(before, "\n"), TrailingComma
 	case startsWithSmartQuote(rest):
 		return line, smartQuotes
 	case strings.HasPrefix(rest, "\u00a0"):

@@ -1,4 +1,4 @@
-package config
+package document
 
 import (
 	"fmt"
@@ -7,22 +7,20 @@ import (
 
 // A path is a key as users write it in --set and read it in messages: apps.web.args[0].
 
-func childOf(path, key string) string {
+// Child is the path of a key below path.
+func Child(path, key string) string {
 	if path == "" {
 		return key
 	}
 	return path + "." + key
 }
 
-func itemOf(path string, index int) string {
+// Item is the path of a list's item.
+func Item(path string, index int) string {
 	return fmt.Sprintf("%s[%d]", path, index)
 }
 
-func parentOf(path string) string {
+// Parent is the path without its last key or index.
+func Parent(path string) string {
 	return path[:max(0, strings.LastIndexAny(path, ".["))]
-}
-
-func dropKey(path string) string {
-	_, rest, _ := strings.Cut(path, ".")
-	return rest
 }

@@ -1,4 +1,4 @@
-package config
+package document
 
 import (
 	"cmp"
@@ -12,7 +12,8 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
-const maxProblemsShown = 100
+// MaxProblemsShown is how many problems an error lists.
+const MaxProblemsShown = 100
 
 // Problem is one fault in the user's input.
 type Problem struct {
@@ -22,8 +23,8 @@ type Problem struct {
 
 // String gives "file:line: key: message", safe to print whatever the input held.
 func (p Problem) String() string {
-	if place := p.Origin.String(); place != "" {
-		return printable(place + ": " + p.Message)
+	if at := p.Origin.String(); at != "" {
+		return printable(at + ": " + p.Message)
 	}
 	return printable(p.Message)
 }
@@ -41,10 +42,11 @@ func (p Problems) Err() error {
 	if len(p) == 0 {
 		return nil
 	}
-	return exit.With(exit.Usage, p.sorted())
+	return exit.With(exit.Usage, p.Sorted())
 }
 
-func (p Problems) sorted() Problems {
+// Sorted returns the problems in file order, each once.
+func (p Problems) Sorted() Problems {
 	sorted := slices.SortedFunc(slices.Values(p), func(a, b Problem) int {
 		return cmp.Or(
 			cmp.Compare(a.Origin.File, b.Origin.File),
@@ -53,7 +55,7 @@ func (p Problems) sorted() Problems {
 			cmp.Compare(a.Message, b.Message),
 		)
 	})
-	// A fault under defaults is found once for each component that inherits it.
+	// A fault in a shared value is found once for each place that uses it.
 	return slices.Compact(sorted)
 }
 
@@ -63,16 +65,17 @@ func (p Problems) Error() string {
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%d problems in the configuration:", len(p))
-	for _, problem := range p[:min(len(p), maxProblemsShown)] {
+	for _, problem := range p[:min(len(p), MaxProblemsShown)] {
 		fmt.Fprintf(&text, "\n  %s", problem)
 	}
-	if len(p) > maxProblemsShown {
-		fmt.Fprintf(&text, "\n  and %d more", len(p)-maxProblemsShown)
+	if len(p) > MaxProblemsShown {
+		fmt.Fprintf(&text, "\n  and %d more", len(p)-MaxProblemsShown)
 	}
 	return text.String()
 }
 
-func problemAt(origin bundle.Origin, format string, args ...any) error {
+// ErrorAt returns one problem as an error that carries exit.Usage.
+func ErrorAt(origin bundle.Origin, format string, args ...any) error {
 	var problems Problems
 	problems.Addf(origin, format, args...)
 	return problems.Err()
