@@ -33,10 +33,11 @@ func (r *run) planDelete(ctx context.Context, p *planned, last *release.Revision
 		}
 	}
 	p.Plan = apply.NewPlan(empty, snapshot, last)
-	if r.Delete.Data {
-		p.DeleteLast(p.claims)
+	if !r.Delete.Data {
+		return nil
 	}
-	return nil
+	p.DeleteLast(p.claims)
+	return r.refuseClaimsInUse(ctx, p.claims, apply.Refs(p.Changes))
 }
 
 // describeDelete says what the user is agreeing to. It is empty for any other run.
@@ -69,6 +70,12 @@ func (r *run) commitDelete(ctx context.Context, p *planned) error {
 	deadline := time.Now().Add(cmp.Or(r.Timeout, p.Patience()))
 	ctx, cancel := context.WithDeadline(ctx, deadline.Add(requestGrace))
 	defer cancel()
+	if r.Delete.Data {
+		// The question may have waited long for its answer.
+		if err := r.refuseClaimsInUse(ctx, p.claims, apply.Refs(p.Changes)); err != nil {
+			return err
+		}
+	}
 	if p.Last != nil {
 		if err := r.store.SetOutcome(ctx, p.Last.Number, release.Deleting); err != nil {
 			return err
