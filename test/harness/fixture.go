@@ -115,7 +115,14 @@ func (f *Fixture) AbsentNamespace() string {
 // NewNamespace makes another namespace that is ready for pods.
 func (f *Fixture) NewNamespace() string {
 	f.T.Helper()
-	ctx, name := f.T.Context(), f.AbsentNamespace()
+	name := f.AbsentNamespace()
+	f.createNamespace(name)
+	return name
+}
+
+func (f *Fixture) createNamespace(name string) {
+	f.T.Helper()
+	ctx := f.T.Context()
 	_, err := f.Client.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
 	f.Check(err)
 	// The controller would make it too, but perhaps later than the first pod.
@@ -123,7 +130,6 @@ func (f *Fixture) NewNamespace() string {
 	if _, err := f.Client.CoreV1().ServiceAccounts(name).Create(ctx, account, metav1.CreateOptions{}); !apierrors.IsAlreadyExists(err) {
 		f.Check(err)
 	}
-	return name
 }
 
 // cleanUp frees what other tests need: ports and room. Deleting a whole namespace costs the control plane more than
