@@ -6,6 +6,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
@@ -21,10 +22,10 @@ func pointToNamespace(err error) error {
 	if readErr != nil {
 		return err
 	}
-	name, namespace, readErr := source.Identify(source.Request{
+	name, namespace, readErr := formats.Identify(formats.Request{Request: source.Request{
 		Files:    []document.File{file},
 		Fallback: func() (string, error) { return missing.Namespace, nil },
-	})
+	}})
 	if readErr != nil || name != missing.Release || namespace == missing.Namespace {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/deploy"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
@@ -75,7 +76,7 @@ func (f *scaleFlags) runAndWriteBack(cmd *cobra.Command, env *env, named []strin
 	if len(named) > 0 && named[0] != request.Release {
 		return exit.Errorf(exit.Usage, "--write-back would edit the file of release %s, not %s; give the right one with -f", request.Release, named[0])
 	}
-	save, err := source.PrepareWriteBack(input, request.Counts)
+	save, err := input.PrepareWriteBack(request.Counts)
 	if err != nil {
 		return err
 	}
@@ -114,8 +115,8 @@ func parseCounts(args []string) (map[string]int32, error) {
 // completeCounts completes a release, and after it the names of its counts.
 func completeCounts(env *env) cobra.CompletionFunc {
 	complete := completeWithin(env, func(last *release.Revision) ([]string, error) {
-		deployed, err := source.Restore(last.Input)
-		names := source.CountNames(deployed)
+		deployed, err := formats.Restore(last.Input)
+		names := deployed.CountNames()
 		for i := range names {
 			names[i] += "="
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
@@ -50,7 +51,7 @@ func (f *stackFlags) load(env *env) (source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source.Load(request)
+	return formats.Load(request)
 }
 
 // identify reads as much of the input as it takes to name its release.
@@ -59,19 +60,20 @@ func (f *stackFlags) identify(env *env) (name, namespace string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	return source.Identify(request)
+	return formats.Identify(request)
 }
 
-func (f *stackFlags) request(env *env) (source.Request, error) {
+func (f *stackFlags) request(env *env) (formats.Request, error) {
 	paths, motor := f.paths, f.motor.paths(f.own.Changed("filename"))
 	if len(paths) == 0 && !motor.NamesConfig() {
 		if !exists(config.DefaultFile) && (motor.Env != "" || exists("user_config.json")) {
-			return source.Request{}, exit.Errorf(exit.Usage, "%s: no such file; name Motor's files with --config-dir, as in '--config-dir .'", config.DefaultFile)
+			return formats.Request{}, exit.Errorf(exit.Usage, "%s: no such file; name Motor's files with --config-dir, as in '--config-dir .'", config.DefaultFile)
 		}
 		paths = []string{config.DefaultFile}
 	}
-	files, err := config.Open(paths, env.In)
-	return source.Request{Files: files, Motor: motor, Assignments: f.assignments, Namespace: env.namespaceFlag(), Fallback: env.namespace}, err
+	files, err := formats.Open(paths, env.In)
+	request := source.Request{Files: files, Assignments: f.assignments, Namespace: env.namespaceFlag(), Fallback: env.namespace}
+	return formats.Request{Request: request, Motor: motor}, err
 }
 
 // exists is also true of a file that cannot be examined, so that reading it reports why.

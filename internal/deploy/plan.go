@@ -69,12 +69,12 @@ func (r *run) plan(ctx context.Context) (*planned, error) {
 
 func (r *run) planTarget(ctx context.Context, p *planned, last *release.Revision) error {
 	situation := source.Situation{Mode: r.Mode, Adopt: r.Adopt, Last: last}
-	memory, err := p.source.Recall(ctx, r.Client, situation, last.Memory())
+	recalled, memory, err := p.source.Recall(ctx, r.Client, situation, last.Memory())
 	if err != nil {
 		return err
 	}
 	memory.Ports = r.withAnswers(memory.Ports)
-	b, err := p.source.Render(memory)
+	b, err := recalled.Render(memory)
 	if err != nil {
 		return err
 	}
@@ -86,13 +86,13 @@ func (r *run) planTarget(ctx context.Context, p *planned, last *release.Revision
 		return err
 	}
 	if memory.Ports = p.planner.Assignments; !hasPorts(b, memory.Ports) {
-		if b, err = p.source.Render(memory); err != nil {
+		if b, err = recalled.Render(memory); err != nil {
 			return err
 		}
 	}
 
 	situation.Bundle, situation.Live = b, snapshot
-	if p.findings, err = p.source.Review(situation); err != nil {
+	if b, p.findings, err = recalled.Review(situation); err != nil {
 		return err
 	}
 	for i, f := range p.findings {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
@@ -29,7 +30,7 @@ func (r Rollback) target(history release.History) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	restored, err := source.Restore(revision.Input)
+	restored, err := formats.Restore(revision.Input)
 	return target{
 		source: storedRevision{Source: restored, record: record, memory: revision.Bundle.Memory()},
 		action: fmt.Sprintf("rollback to %d", record.Number),
@@ -45,11 +46,13 @@ type storedRevision struct {
 }
 
 // Recall keeps the remaps made since, for the ports that ask for the same number as they did then.
-func (s storedRevision) Recall(ctx context.Context, client *kube.Client, situation source.Situation, current bundle.Memory) (bundle.Memory, error) {
+func (s storedRevision) Recall(ctx context.Context, client *kube.Client, situation source.Situation, current bundle.Memory) (source.Source, bundle.Memory, error) {
 	// The source's review rests on what it reads here.
-	if _, err := s.Source.Recall(ctx, client, situation, current); err != nil {
-		return bundle.Memory{}, err
+	recalled, _, err := s.Source.Recall(ctx, client, situation, current)
+	if err != nil {
+		return nil, bundle.Memory{}, err
 	}
+	s.Source = recalled
 	memory := bundle.Memory{Ports: maps.Clone(s.memory.Ports), Pins: map[string]string{}}
 	maps.Copy(memory.Pins, s.memory.Pins)
 	maps.Copy(memory.Pins, current.Pins)
@@ -58,7 +61,7 @@ func (s storedRevision) Recall(ctx context.Context, client *kube.Client, situati
 			memory.Ports[key] = now
 		}
 	}
-	return memory, nil
+	return s, memory, nil
 }
 
 // Render falls back on the stored settings only for another port, which can reach into a pod's configuration.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
@@ -34,7 +35,7 @@ func (r *run) target(history release.History, last *release.Revision) (target, e
 	case r.Rollback != nil:
 		return r.Rollback.target(history)
 	}
-	restored, err := source.Restore(last.Input)
+	restored, err := formats.Restore(last.Input)
 	if err != nil {
 		return target{}, err
 	}

@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
-	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
 // The samples stand for records in users' clusters. Never regenerate one: add another.
@@ -61,7 +61,7 @@ func TestFormat1OpensWholeAndRendersAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			secret := sample(t, name)
 			revision := must(must(release.RecordOf(secret))(t).Open())(t)
-			restored := must(source.Restore(revision.Input))(t)
+			restored := must(formats.Restore(revision.Input))(t)
 			revision.Input = must(restored.Record())(t)
 
 			again := must(revision.Secret())(t)

@@ -15,7 +15,8 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
-const motorKind = "motor"
+// MotorKind marks the revisions that hold Motor's files.
+const MotorKind = "motor"
 
 // motorSource is MindIE Motor's user_config.json and env.json as a Source.
 type motorSource struct {
@@ -26,6 +27,9 @@ type motorSource struct {
 	// recalled is what Recall found in the cluster.
 	recalled motorCluster
 }
+
+// RestoreMotor makes a Source from what a revision recorded.
+func RestoreMotor(stored release.Input) (Source, error) { return restoreMotor(stored) }
 
 func restoreMotor(stored release.Input) (*motorSource, error) {
 	s := &motorSource{}
@@ -52,8 +56,10 @@ func (s *motorSource) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 
 func (s *motorSource) Record() (release.Input, error) {
 	encoded, err := json.Marshal(s.cfg.Stored())
-	return release.Input{Kind: motorKind, Config: encoded}, err
+	return release.Input{Kind: MotorKind, Config: encoded}, err
 }
+
+func (s *motorSource) CountNames() []string { return s.cfg.Scalable() }
 
 func (s *motorSource) Scale(counts map[string]int32) (Source, error) {
 	numbers, err := s.countKeys(counts)
@@ -91,8 +97,7 @@ func (s *motorSource) WritePorts(ports []bundle.Port) (Source, error) {
 	return edited, document.Save(s.file, edited.file)
 }
 
-// prepareWriteBack checks that counts can be put in the user's file, and returns the function that does it.
-func (s *motorSource) prepareWriteBack(counts map[string]int32) (save func() error, err error) {
+func (s *motorSource) PrepareWriteBack(counts map[string]int32) (save func() error, err error) {
 	numbers, err := s.countKeys(counts)
 	if err != nil {
 		return nil, err

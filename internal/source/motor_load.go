@@ -41,54 +41,63 @@ func looksLike(file document.File, name string, key *regexp.Regexp) bool {
 	return !strings.Contains(text.Content, config.APIVersion) && (filepath.Base(file.Name) == name || key.MatchString(text.Content))
 }
 
-func (r Request) isMotor() bool {
+// MotorRequest is a Request with the flags that only Motor's files have.
+type MotorRequest struct {
+	Request
+	Motor MotorPaths
+}
+
+// IsMotor reports whether the files are Motor's.
+func (r MotorRequest) IsMotor() bool {
 	return r.Motor.NamesConfig() || slices.ContainsFunc(r.Files, isUserConfig) || slices.ContainsFunc(r.Files, isEnvFile)
 }
 
-func loadMotor(request Request) (Source, error) {
-	file, input, err := request.userConfig()
+// Load reads the files and the startup scripts.
+func (r MotorRequest) Load() (Source, error) {
+	file, input, err := r.userConfig()
 	if err != nil {
 		return nil, err
 	}
-	env, err := request.envFile(file)
+	env, err := r.envFile(file)
 	if err != nil {
 		return nil, err
 	}
 	if input.Env, err = motorFile(env); err != nil {
 		return nil, err
 	}
-	if input.Scripts, err = readScripts(request.Motor.Checkout, file); err != nil {
+	if input.Scripts, err = readScripts(r.Motor.Checkout, file); err != nil {
 		return nil, err
 	}
 	cfg, err := motor.Parse(input)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := request.jobID(input); err != nil {
+	if _, err := r.jobID(input); err != nil {
 		return nil, err
 	}
 	return &motorSource{input: input, cfg: cfg, file: file}, nil
 }
 
-func identifyMotor(request Request) (string, error) {
-	_, input, err := request.userConfig()
+// Identify returns the job_id.
+func (r MotorRequest) Identify() (string, error) {
+	_, input, err := r.userConfig()
 	if err != nil {
 		return "", err
 	}
-	return request.jobID(input)
+	return r.jobID(input)
 }
 
 // jobID returns job_id, which -n may not contradict.
-func (r Request) jobID(input motor.Input) (string, error) {
+func (r MotorRequest) jobID(input motor.Input) (string, error) {
 	id, origin, err := motor.JobID(input)
 	if err != nil {
 		return "", err
 	}
-	return r.namespace(id, origin)
+	return r.ResolveNamespace(id, origin)
 }
 
 // userConfig returns user_config.json as it was saved, and an Input that holds only that.
-func (r Request) userConfig() (document.File, motor.Input, error) {
+func (r MotorRequest) userConfig() (document.File, motor.Input, error) {
 	input := motor.Input{Assignments: r.Assignments}
 	file, err := r.userConfigFile()
 	if err == nil {
@@ -97,7 +106,7 @@ func (r Request) userConfig() (document.File, motor.Input, error) {
 	return file, input, err
 }
 
-func (r Request) userConfigFile() (document.File, error) {
+func (r MotorRequest) userConfigFile() (document.File, error) {
 	const fix = "name it with --config-dir or --user-config-path"
 	named := slices.DeleteFunc(slices.Clone(r.Files), func(file document.File) bool { return isEnvFile(file) && !isUserConfig(file) })
 	switch {
@@ -121,7 +130,7 @@ func (r Request) userConfigFile() (document.File, error) {
 	}
 }
 
-func (r Request) envFile(userConfig document.File) (document.File, error) {
+func (r MotorRequest) envFile(userConfig document.File) (document.File, error) {
 	const fix = "name Motor's " + motor.EnvFile + " with --env-config-path"
 	given := slices.IndexFunc(r.Files, func(file document.File) bool { return file.Name != userConfig.Name })
 	switch {

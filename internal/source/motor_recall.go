@@ -28,11 +28,16 @@ type motorCluster struct {
 	live motor.Live
 }
 
-func (s *motorSource) Recall(ctx context.Context, client *kube.Client, situation Situation, last bundle.Memory) (bundle.Memory, error) {
+func (s *motorSource) Recall(ctx context.Context, client *kube.Client, situation Situation, last bundle.Memory) (Source, bundle.Memory, error) {
+	informed := &motorSource{input: s.input, cfg: s.cfg, file: s.file}
+	memory, err := informed.recall(ctx, client, situation, last)
+	return informed, memory, err
+}
+
+func (s *motorSource) recall(ctx context.Context, client *kube.Client, situation Situation, last bundle.Memory) (bundle.Memory, error) {
 	memory := bundle.Memory{Ports: bundle.Assignments{}, Pins: map[string]string{}}
 	maps.Copy(memory.Ports, last.Ports)
 	maps.Copy(memory.Pins, last.Pins)
-	s.recalled = motorCluster{}
 
 	// An update restarts no pod, so it keeps the node selector that they have.
 	if s.cfg.NeedsNodes(memory) && (situation.Mode == Anything || situation.Last == nil) {

@@ -13,16 +13,16 @@ import (
 // updateCheck names the findings that compare Motor's files with the deployed ones.
 const updateCheck = "update"
 
-func (s *motorSource) Review(situation Situation) ([]finding.Finding, error) {
+func (s *motorSource) Review(situation Situation) (*bundle.Bundle, []finding.Finding, error) {
 	deployed := s.recalled.deployed
-	if last := situation.Last; last != nil && last.Input.Kind == motorKind {
+	if last := situation.Last; last != nil && last.Input.Kind == MotorKind {
 		restored, err := restoreMotor(last.Input)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		deployed = restored.cfg
 	}
-	ownClusterGrants(situation)
+	situation.Bundle = ownClusterGrants(situation)
 
 	findings := s.reviewBaseline(situation, deployed)
 	if deployed != nil && finding.Errors(findings) == 0 {
@@ -31,21 +31,23 @@ func (s *motorSource) Review(situation Situation) ([]finding.Finding, error) {
 	}
 	if finding.Errors(findings) > 0 {
 		// What the operator would make of a refused update is beside the point.
-		return findings, nil
+		return situation.Bundle, findings, nil
 	}
-	return append(findings, s.reviewOperator(situation, deployed)...), nil
+	return situation.Bundle, append(findings, s.reviewOperator(situation, deployed)...), nil
 }
 
 // ownClusterGrants makes the controller's ClusterRole and its binding go with the release that creates them.
 // Those that were there before, or that the user cannot see, stay an administrator's.
-func ownClusterGrants(situation Situation) {
+func ownClusterGrants(situation Situation) *bundle.Bundle {
+	shared := map[bundle.Ref]bool{}
 	inventory := situation.Last.Inventory()
-	for i, object := range situation.Bundle.Objects {
+	for _, object := range situation.Bundle.Objects {
 		if ref := object.Ref(); strings.HasPrefix(ref.Kind, "ClusterRole") {
 			theirs := situation.Live.Objects[ref] != nil && !slices.Contains(inventory, ref)
-			situation.Bundle.Objects[i].Shared = theirs || situation.Live.Forbidden[ref]
+			shared[ref] = theirs || situation.Live.Forbidden[ref]
 		}
 	}
+	return situation.WithShared(shared)
 }
 
 func updateFlag(mode Mode) string {

@@ -3,6 +3,7 @@ package source
 
 import (
 	"context"
+	"slices"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
@@ -10,22 +11,27 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
-// Source is a release's desired state, loaded and valid. source.Restore makes one from a revision's Input.
+// Source is a release's desired state, loaded and valid. No method changes it.
 type Source interface {
 	// Release returns the release's name and its resolved namespace.
 	Release() (name, namespace string)
-	// Recall runs once before Render, and may add what it learns from the cluster to the last revision's memory.
-	// The Situation has no Bundle or Live yet.
-	Recall(context.Context, *kube.Client, Situation, bundle.Memory) (bundle.Memory, error)
+	// Recall runs once before Render, and reads what the format must know of the cluster. It returns the source
+	// to go on with, and the last revision's memory with what it learnt. The Situation has no Bundle or Live yet.
+	Recall(context.Context, *kube.Client, Situation, bundle.Memory) (Source, bundle.Memory, error)
 	// Render is pure, and returns a new Bundle each time.
 	Render(bundle.Memory) (*bundle.Bundle, error)
 	// Record returns what a revision stores. It holds no file positions, so the same settings give the same bytes.
 	Record() (release.Input, error)
-	// Review applies the format's own rules once the cluster has been read. It may edit the bundle.
+	// Review applies the format's own rules once the cluster has been read. It returns the bundle to plan with.
 	// Only its findings from the check named OperatorCheck can be skipped.
-	Review(Situation) ([]finding.Finding, error)
+	Review(Situation) (*bundle.Bundle, []finding.Finding, error)
+	// CountNames lists what Scale accepts.
+	CountNames() []string
 	// Scale returns the source with other counts, keyed by COMPONENT or COMPONENT.ROLE.
 	Scale(counts map[string]int32) (Source, error)
+	// PrepareWriteBack checks that counts can be put in the user's files, and returns the function that does it.
+	// The two steps let a run fail before it changes the cluster, and edit no file when it is refused.
+	PrepareWriteBack(counts map[string]int32) (save func() error, err error)
 	// WritePorts puts each port's Number in the user's files, and returns the source as they now read.
 	WritePorts([]bundle.Port) (Source, error)
 }
@@ -54,4 +60,16 @@ type Situation struct {
 	Live   *kube.Snapshot
 	// Last is nil if the release is not installed.
 	Last *release.Revision
+}
+
+// WithShared returns a copy of the bundle in which the objects named are shared, or not, as given.
+func (s Situation) WithShared(shared map[bundle.Ref]bool) *bundle.Bundle {
+	adjusted := *s.Bundle
+	adjusted.Objects = slices.Clone(adjusted.Objects)
+	for i, object := range adjusted.Objects {
+		if isShared, named := shared[object.Ref()]; named {
+			adjusted.Objects[i].Shared = isShared
+		}
+	}
+	return &adjusted
 }

@@ -1,4 +1,4 @@
-package source
+package stack
 
 import (
 	"fmt"
@@ -10,36 +10,38 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/render"
+	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
 const scaleCheck = "scale"
 
 // reviewCounts refuses what a run may not change when it is limited to counts.
-func (s *stack) reviewCounts(situation Situation) ([]finding.Finding, error) {
+func (s *stackSource) reviewCounts(situation source.Situation) ([]finding.Finding, error) {
 	last := situation.Last
 	if last == nil || last.Outcome == release.Deleting {
 		return nil, exit.Errorf(exit.Refused, "release %s is not deployed in namespace %s, so there is nothing to scale; deploy first, without --update-instance-num",
 			s.cfg.Name, s.cfg.Namespace)
 	}
-	restored, err := Restore(last.Input)
-	if err != nil {
-		return nil, err
-	}
-	deployed, ok := restored.(*stack)
-	if !ok {
+	if last.Input.Kind != InputKind {
 		return nil, exit.Errorf(exit.Refused, "release %s was not deployed from a stack file; scale it with the files that it came from", s.cfg.Name)
 	}
-	changes, err := config.Changes(deployed.cfg, s.cfg)
+	deployed, err := stored(last.Input)
 	if err != nil {
 		return nil, err
 	}
-	before, err := deployed.Render(last.Bundle.Memory())
+	changes, err := config.Changes(deployed, s.cfg)
+	if err != nil {
+		return nil, err
+	}
+	before, err := render.Render(deployed, last.Bundle.Memory())
 	if err != nil {
 		return nil, err
 	}
 	return slices.Concat(
-		s.otherChanges(changes, deployed.cfg, situation),
+		s.otherChanges(changes, deployed, situation),
 		renderedOtherwise(before, last),
 		autoscaledElsewhere(situation),
 		unfinished(last),
@@ -47,7 +49,7 @@ func (s *stack) reviewCounts(situation Situation) ([]finding.Finding, error) {
 }
 
 // otherChanges has a finding for each changed key that is not a count.
-func (s *stack) otherChanges(changes []config.Change, deployed *config.Config, situation Situation) []finding.Finding {
+func (s *stackSource) otherChanges(changes []config.Change, deployed *config.Config, situation source.Situation) []finding.Finding {
 	allowed := map[string]bool{}
 	for _, count := range s.cfg.Counts() {
 		allowed[count.Path()] = true
@@ -75,7 +77,7 @@ func (s *stack) otherChanges(changes []config.Change, deployed *config.Config, s
 }
 
 // keepsBrokerPorts lets the list of node ports grow and shrink with the brokers, as long as no broker's port moves.
-func keepsBrokerPorts(name string, before, after *config.Kafka, situation Situation) bool {
+func keepsBrokerPorts(name string, before, after *config.Kafka, situation source.Situation) bool {
 	if before == nil || before.External == nil || after.External == nil {
 		return false
 	}
@@ -93,7 +95,7 @@ func renderedOtherwise(before *bundle.Bundle, last *release.Revision) []finding.
 	var findings []finding.Finding
 	for _, object := range before.Objects {
 		was := recorded[object.Ref()]
-		if was != nil && object.Ref().IsWorkload() && !bundle.SameAt(was, object.Manifest, "spec", "template") {
+		if was != nil && kinds.IsWorkload(object.Ref().Kind) && !bundle.SameAt(was, object.Manifest, "spec", "template") {
 			findings = append(findings, finding.Finding{
 				Check: scaleCheck, Severity: finding.Error,
 				Message: fmt.Sprintf("scaling would restart the pods of %s, which this version of the plugin renders otherwise than the one that wrote revision %d", object.Ref(), last.Number),
@@ -105,7 +107,7 @@ func renderedOtherwise(before *bundle.Bundle, last *release.Revision) []finding.
 }
 
 // autoscaledElsewhere finds the counts that would not change, because a plan leaves them to any autoscaler.
-func autoscaledElsewhere(situation Situation) []finding.Finding {
+func autoscaledElsewhere(situation source.Situation) []finding.Finding {
 	recorded, planned := manifests(situation.Last.Bundle), manifests(situation.Bundle)
 	var findings []finding.Finding
 	for _, autoscaler := range situation.Live.OfKind("HorizontalPodAutoscaler") {

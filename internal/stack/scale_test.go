@@ -1,4 +1,4 @@
-package source
+package stack
 
 import (
 	"encoding/json"
@@ -13,6 +13,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
 const everyKind = `apiVersion: mlplat/v1
@@ -29,9 +30,9 @@ llms:
   qwen: {model: m, prefill: {instances: 2}, decode: {pods: 2}}
 `
 
-func loadEveryKind(t *testing.T, assignments ...string) Source {
+func loadEveryKind(t *testing.T, assignments ...string) source.Source {
 	t.Helper()
-	input, err := Load(Request{Files: []document.File{{Name: "a.yaml", Data: []byte(everyKind)}}, Assignments: assignments, Namespace: "team"})
+	input, err := Load(source.Request{Files: []document.File{{Name: "a.yaml", Data: []byte(everyKind)}}, Assignments: assignments, Namespace: "team"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,13 +62,13 @@ func deployedEveryKind(t *testing.T) *release.Revision {
 	return last
 }
 
-func reviewAsCounts(t *testing.T, input Source, last *release.Revision) (rendered *bundle.Bundle, messages []string) {
+func reviewAsCounts(t *testing.T, input source.Source, last *release.Revision) (rendered *bundle.Bundle, messages []string) {
 	t.Helper()
 	rendered, err := input.Render(last.Bundle.Memory())
 	if err != nil {
 		t.Fatal(err)
 	}
-	findings, err := input.Review(Situation{Mode: CountsOnly, Bundle: rendered, Live: &kube.Snapshot{}, Last: last})
+	_, findings, err := input.Review(source.Situation{Mode: source.CountsOnly, Bundle: rendered, Live: &kube.Snapshot{}, Last: last})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package source_test
+package formats_test
 
 import (
 	"bytes"
@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 	"github.com/mlplat/kubectl-mlplat/test/motorfixture"
 )
@@ -37,18 +37,18 @@ func saveMotorFile(t *testing.T, path, content string) {
 	}
 }
 
-func motorRequest(t *testing.T, paths source.MotorPaths, files ...string) source.Request {
+func motorRequest(t *testing.T, paths source.MotorPaths, files ...string) formats.Request {
 	t.Helper()
-	opened, err := config.Open(files, strings.NewReader(motorfixture.UserConfig))
+	opened, err := formats.Open(files, strings.NewReader(motorfixture.UserConfig))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return source.Request{Files: opened, Motor: paths}
+	return formats.Request{Request: source.Request{Files: opened}, Motor: paths}
 }
 
-func motorRecord(t *testing.T, request source.Request) []byte {
+func motorRecord(t *testing.T, request formats.Request) []byte {
 	t.Helper()
-	input, err := source.Load(request)
+	input, err := formats.Load(request)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,7 +91,7 @@ func TestEveryWayToNameMotorFiles(t *testing.T) {
 	saveMotorFile(t, "motor/examples/models/big.json", motorfixture.UserConfig)
 	saveMotorFile(t, "vars.json", motorfixture.Env)
 	want := motorRecord(t, motorRequest(t, motorFolders))
-	for name, request := range map[string]source.Request{
+	for name, request := range map[string]formats.Request{
 		"-f, env.json beside it":    motorRequest(t, source.MotorPaths{Checkout: "motor/examples/deployer"}, "conf/user_config.json"),
 		"-f twice":                  motorRequest(t, source.MotorPaths{}, "vars.json", "motor/examples/models/big.json"),
 		"standard input":            motorRequest(t, source.MotorPaths{Env: "vars.json", Checkout: "motor"}, "-"),
@@ -114,7 +114,7 @@ func TestWrongWaysToNameMotorFiles(t *testing.T) {
 	saveMotorFile(t, "pod.json", `{"apiVersion": "v1", "kind": "Pod"}`)
 	otherNamespace := motorRequest(t, motorFolders)
 	otherNamespace.Namespace = "other"
-	for want, request := range map[string]source.Request{
+	for want, request := range map[string]formats.Request{
 		"there is no Motor checkout":            motorRequest(t, source.MotorPaths{ConfigDir: "conf"}),
 		"conf holds neither startup/boot.sh":    motorRequest(t, source.MotorPaths{ConfigDir: "conf", Checkout: "conf"}),
 		"env.json: no such file":                motorRequest(t, source.MotorPaths{}, "alone.json"),
@@ -126,14 +126,14 @@ func TestWrongWaysToNameMotorFiles(t *testing.T) {
 		"this is Motor's user_config.json":      motorRequest(t, source.MotorPaths{ConfigDir: "conf", Env: "alone.json", Checkout: "motor"}),
 		`job_id: is "chat", but --namespace is`: otherNamespace,
 	} {
-		if _, err := source.Load(request); exit.CodeOf(err) != exit.Usage || !strings.Contains(err.Error(), want) {
+		if _, err := formats.Load(request); exit.CodeOf(err) != exit.Usage || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a usage error with %q", err, want)
 		}
 	}
 }
 
 func TestMotorReleaseIsNamedWithoutACheckout(t *testing.T) {
-	name, namespace, err := source.Identify(motorRequest(t, source.MotorPaths{}, "-"))
+	name, namespace, err := formats.Identify(motorRequest(t, source.MotorPaths{}, "-"))
 	if name != "chat" || namespace != "chat" || err != nil {
 		t.Errorf("got %q in %q, %v", name, namespace, err)
 	}
@@ -141,7 +141,7 @@ func TestMotorReleaseIsNamedWithoutACheckout(t *testing.T) {
 
 func TestMotorWriteBackKeepsTheEncoding(t *testing.T) {
 	inMotorFolder(t, asPowerShellSaves)
-	input, err := source.Load(motorRequest(t, motorFolders))
+	input, err := formats.Load(motorRequest(t, motorFolders))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package config
+package formats
 
 import (
 	"errors"
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
@@ -67,8 +68,8 @@ func filesAt(path string) ([]string, error) {
 		name := entry.Name()
 		isInput := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 		switch {
-		case entry.IsDir() || !isInput || name == SchemaFile || strings.HasPrefix(name, "."):
-		case name == DefaultFile:
+		case entry.IsDir() || !isInput || name == config.SchemaFile || strings.HasPrefix(name, "."):
+		case name == config.DefaultFile:
 			members = slices.Insert(members, 0, filepath.Join(path, name))
 		default:
 			members = append(members, filepath.Join(path, name))
