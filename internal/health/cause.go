@@ -24,11 +24,11 @@ type cause struct {
 	// reason and detail are Kubernetes' own words.
 	reason, detail string
 	fix            string
-	// hopeless means that waiting will not help, once the cause has lasted for grace.
-	hopeless bool
-	grace    time.Duration
-	// vague causes are also seen during a healthy start.
-	vague bool
+	// permanent means that waiting will not help, once the cause has lasted for grace.
+	permanent bool
+	grace     time.Duration
+	// inconclusive causes are also seen during a healthy start.
+	inconclusive bool
 
 	pod *corev1.Pod
 	// crashed is the container whose log explains the cause.
@@ -46,11 +46,11 @@ func (c cause) String() string {
 // rank puts first what the user most needs to read.
 func (c cause) rank() int {
 	switch {
-	case c.hopeless:
+	case c.permanent:
 		return 0
 	case c.fix != "":
 		return 1
-	case !c.vague:
+	case !c.inconclusive:
 		return 2
 	default:
 		return 3
@@ -72,9 +72,8 @@ func (v *view) causes(r *kinds.Rollout) []cause {
 	if refusal, ok := v.creationFailure(r, len(current)+len(outdated)); ok {
 		causes = append(causes, refusal)
 	}
-	hasPeers := v.inKafka[r.Ref] || r.Ref.Kind == kinds.InferServiceSet || r.Ref.Kind == kinds.StatefulSet && r.Pods() > 1
 	for _, pod := range current {
-		if c, ok := v.diagnose(pod, hasPeers); ok {
+		if c, ok := v.diagnose(pod, kinds.Of(r.Ref.Kind).HasPeers); ok {
 			causes = append(causes, c)
 		}
 	}
@@ -89,9 +88,9 @@ func (v *view) blockingPods(outdated []*corev1.Pod) []cause {
 	var causes []cause
 	var names []string
 	for _, pod := range outdated {
-		if c, ok := v.diagnose(pod, false); ok && !c.vague {
+		if c, ok := v.diagnose(pod, false); ok && !c.inconclusive {
 			c.subject += " (old revision)"
-			c.hopeless, c.crashed = false, nil
+			c.permanent, c.crashed = false, nil
 			causes, names = append(causes, c), append(names, pod.Name)
 		}
 	}
@@ -127,5 +126,5 @@ func refusal(r *kinds.Rollout, reason, message string) cause {
 	// Quota comes back as old pods end, and a webhook that is down may come up.
 	permanent := containsAny(message, "forbidden", "is invalid", "denied") &&
 		!containsAny(message, "exceeded quota", "status unknown for quota", "failed calling webhook")
-	return cause{subject: r.Ref.String(), reason: reason, detail: message, hopeless: permanent, grace: settleTime}
+	return cause{subject: r.Ref.String(), reason: reason, detail: message, permanent: permanent, grace: settleTime}
 }

@@ -74,7 +74,8 @@ func (v *view) components() []ComponentStatus {
 		}
 		v.count(status, planned)
 		phase, message, isCause := v.assess(planned.ref)
-		if phase.worseThan(status.Phase) || phase == status.Phase && isCause && !status.Explained {
+		explainsBetter := phase == status.Phase && isCause && !status.Explained
+		if phase.worseThan(status.Phase) || explainsBetter {
 			status.Phase, status.Message, status.Explained = phase, message, isCause
 		}
 	}
@@ -133,7 +134,7 @@ func (v *view) assess(ref bundle.Ref) (phase Phase, message string, isCause bool
 		phase = Degraded
 	}
 	causes := v.causes(r)
-	stalled := r.Progress() == "ProgressDeadlineExceeded" || len(causes) > 0 && causes[0].hopeless
+	stalled := r.Progress() == "ProgressDeadlineExceeded" || slices.ContainsFunc(causes, func(c cause) bool { return c.permanent })
 	// What still serves after a finished rollout has not failed.
 	if stalled && (phase == Deploying || v.readyPods(r) == 0) {
 		phase = Failed

@@ -32,7 +32,7 @@ type fatalCause struct {
 	workload bundle.Ref
 }
 
-// fatalCauses returns the hopeless causes, unless the workload has enough other pods to reach minReady.
+// fatalCauses returns the permanent causes, unless the workload has enough other pods to reach minReady.
 func (v *view) fatalCauses(workloads []bundle.Ref, minReady int32) []fatalCause {
 	var fatal []fatalCause
 	for _, ref := range workloads {
@@ -43,35 +43,35 @@ func (v *view) fatalCauses(workloads []bundle.Ref, minReady int32) []fatalCause 
 			}
 			continue
 		}
-		hopeless := slices.DeleteFunc(v.causes(r), func(c cause) bool { return !c.hopeless })
-		refused := slices.ContainsFunc(hopeless, func(c cause) bool { return c.pod == nil })
-		if minReady > 0 && !refused && int(r.Pods()-minReady) >= len(hopeless) {
+		permanent := slices.DeleteFunc(v.causes(r), func(c cause) bool { return !c.permanent })
+		refused := slices.ContainsFunc(permanent, func(c cause) bool { return c.pod == nil })
+		if minReady > 0 && !refused && int(r.Pods()-minReady) >= len(permanent) {
 			continue
 		}
-		for _, c := range hopeless {
+		for _, c := range permanent {
 			fatal = append(fatal, fatalCause{c, ref})
 		}
 	}
 	return fatal
 }
 
-// doubts holds when each fatal cause was first seen, by our clock: the cluster's may differ.
-type doubts map[string]time.Time
+// causeClock holds when each fatal cause was first seen, by our clock: the cluster's may differ.
+type causeClock map[string]time.Time
 
-// review returns the causes that have outlasted their grace, and a channel that fires when the next one will have.
-func (d doubts) review(causes []fatalCause, now time.Time) (due []fatalCause, recheck <-chan time.Time) {
-	earlier := maps.Clone(d)
-	clear(d)
+// due returns the causes that have outlasted their grace, and a channel that fires when the next one will have.
+func (seen causeClock) due(causes []fatalCause, now time.Time) (due []fatalCause, recheck <-chan time.Time) {
+	earlier := maps.Clone(seen)
+	clear(seen)
 	if len(causes) == 0 {
 		return nil, nil
 	}
 	next := settleTime
 	for _, c := range causes {
-		since, seen := earlier[c.subject]
-		if !seen {
+		since, known := earlier[c.subject]
+		if !known {
 			since = now
 		}
-		d[c.subject] = since
+		seen[c.subject] = since
 		if left := c.grace - now.Sub(since); left > 0 {
 			next = min(next, left)
 		} else {
@@ -81,7 +81,7 @@ func (d doubts) review(causes []fatalCause, now time.Time) (due []fatalCause, re
 	return due, time.After(next)
 }
 
-func (d doubts) forget(c fatalCause) { delete(d, c.subject) }
+func (seen causeClock) forget(c fatalCause) { delete(seen, c.subject) }
 
 // missingObject finds the Secret, ConfigMap or ServiceAccount that a message says is not there.
 func missingObject(message string) (bundle.Ref, bool) {
@@ -113,11 +113,10 @@ func (t *Tracker) timedOut(ctx context.Context, pending []bundle.Ref) error {
 	defer cancel()
 	_ = t.readDetails(reading)
 
-	var names, lines []string
+	var lines []string
 	var causes []cause
 	t.mu.Lock()
 	for _, ref := range pending {
-		names = append(names, ref.String())
 		r := t.view.rollouts[ref]
 		if r == nil {
 			lines = append(lines, fmt.Sprintf("  %s does not exist", ref))
@@ -137,7 +136,7 @@ func (t *Tracker) timedOut(ctx context.Context, pending []bundle.Ref) error {
 	for _, c := range causes {
 		lines = append(lines, t.explain(ctx, c))
 	}
-	return exit.Errorf(exit.NotReady, "timed out waiting for %s:\n%s", strings.Join(names, ", "), strings.Join(lines, "\n"))
+	return exit.Errorf(exit.NotReady, "timed out waiting for %s:\n%s", joinRefs(pending), strings.Join(lines, "\n"))
 }
 
 // explain words a cause for an error, with the end of the log if a container crashed.

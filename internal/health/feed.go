@@ -1,146 +1,80 @@
 package health
 
 import (
-	"context"
-	"math"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/klog/v2"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
 // feed is one kind of object to list and watch, and the store that it fills.
 type feed struct {
+	kube.Feed
 	name  string
-	list  cache.ListWithContextFunc
-	watch cache.WatchFuncWithContext
 	store cache.ReflectorStore
-}
-
-type listWatcher[L runtime.Object] interface {
-	List(context.Context, metav1.ListOptions) (L, error)
-	Watch(context.Context, metav1.ListOptions) (watch.Interface, error)
-}
-
-func newFeed[L runtime.Object](name string, client listWatcher[L], labels, fields string, store cache.ReflectorStore) feed {
-	return feed{
-		name: name, store: store,
-		list: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			options.LabelSelector, options.FieldSelector = labels, fields
-			return client.List(ctx, options)
-		},
-		watch: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.LabelSelector, options.FieldSelector = labels, fields
-			return client.Watch(ctx, options)
-		},
-	}
 }
 
 // feeds returns one feed for each kind of workload in the release, and those that explain them.
 func (t *Tracker) feeds() []feed {
 	b := t.view.bundle
 	var feeds []feed
-	workloadKinds := t.view.kinds()
-	for _, name := range workloadKinds {
-		if kind := kinds.Of(name); kind.Known() {
-			client := t.client.Dynamic.Resource(kind.Resource).Namespace(b.Namespace)
-			feeds = append(feeds, newFeed(kind.Resource.Resource, client, bundle.Selector(b.Release), "", workloadStore{t, name}))
-		}
+	for _, name := range t.view.workloadKinds() {
+		resource := kinds.Of(name).Resource
+		client := t.client.Dynamic.Resource(resource).Namespace(b.Namespace)
+		feeds = append(feeds, feed{kube.NewFeed(client, bundle.Selector(b.Release), ""), resource.Resource, workloadStore{t, name}})
 	}
-	return append(feeds, t.detailFeeds(workloadKinds)...)
+	return append(feeds, t.detailFeeds()...)
 }
 
-func (t *Tracker) detailFeeds(workloadKinds []string) []feed {
+func (t *Tracker) detailFeeds() []feed {
 	b, core := t.view.bundle, t.client.Typed.CoreV1()
 	selector := PodSelector(b)
+	warnings := kube.NewFeed(core.Events(b.Namespace), "", "type="+corev1.EventTypeWarning)
 	feeds := []feed{
-		newFeed("pods", core.Pods(b.Namespace), selector, "", detailStore{t.view.pods, t}),
-		newFeed("events", core.Events(b.Namespace), "", "type="+corev1.EventTypeWarning, detailStore{t.view.events, t}),
+		{kube.NewFeed(core.Pods(b.Namespace), selector, ""), "pods", kube.Notifying(t.view.pods, t.dirty.Raise)},
+		{warnings, "events", kube.Notifying(t.view.events, t.dirty.Raise)},
 	}
-	if slices.Contains(workloadKinds, kinds.Deployment) {
-		client := t.client.Typed.AppsV1().ReplicaSets(b.Namespace)
-		feeds = append(feeds, newFeed("replicasets", client, selector, "", detailStore{t.view.replicaSets, t}))
+	if slices.Contains(t.view.workloadKinds(), kinds.Deployment) {
+		replicaSets := kube.NewFeed(t.client.Typed.AppsV1().ReplicaSets(b.Namespace), selector, "")
+		feeds = append(feeds, feed{replicaSets, "replicasets", kube.Notifying(t.view.replicaSets, t.dirty.Raise)})
 	}
 	return feeds
 }
 
-// PodSelector selects at least the release's pods. It is empty for a Motor release,
-// whose pods lack our labels when they were adopted or made by an operator.
+// PodSelector selects at least the release's pods. It is empty if some of them may lack our labels.
 func PodSelector(b *bundle.Bundle) string {
-	if slices.ContainsFunc(b.Components, func(c bundle.Component) bool { return c.Kind == "motor" }) {
-		return ""
+	for _, object := range b.Objects {
+		if kinds.IsWorkload(object.Ref().Kind) && !selectsByRelease(object.Manifest, b.Release) {
+			return ""
+		}
 	}
 	return bundle.Selector(b.Release)
 }
 
-// follow keeps a feed's store current until ctx ends, listing again whenever the watch has expired.
-func (t *Tracker) follow(ctx context.Context, f feed) {
-	note := func(err error) {
+// selectsByRelease reports whether all of a workload's pods have our labels, whichever template they were made from.
+// Those that were adopted, or that an operator makes, need not.
+func selectsByRelease(workload *unstructured.Unstructured, release string) bool {
+	selected, _, _ := unstructured.NestedString(workload.Object, "spec", "selector", "matchLabels", bundle.LabelPartOf)
+	manager, _, _ := unstructured.NestedString(workload.Object, "spec", "template", "metadata", "labels", bundle.LabelManagedBy)
+	return selected == release && manager == bundle.Manager
+}
+
+// follow keeps a feed's store current until the tracker ends, and notes why it cannot.
+func (t *Tracker) follow(f feed) {
+	f.Follow(t.lifetime, f.store, func(err error) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if err == nil {
 			delete(t.unreadable, f.name)
-		} else if ctx.Err() == nil && !apierrors.IsResourceExpired(err) {
+		} else {
 			t.unreadable[f.name] = err
 		}
-	}
-	source := plainListWatch{&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			list, err := f.list(ctx, options)
-			note(err)
-			return list, err
-		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			watcher, err := f.watch(ctx, options)
-			note(err)
-			return watcher, err
-		},
-	}}
-	silent := klog.Logger{}
-	cache.NewReflectorWithOptions(source, nil, f.store, cache.ReflectorOptions{
-		Name: f.name, Logger: &silent,
-		// Somebody is waiting, so retry sooner than a controller would.
-		Backoff: &wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: math.MaxInt32, Cap: 5 * time.Second},
-	}).RunWithContext(klog.NewContext(ctx, silent))
-}
-
-// plainListWatch opts out of streaming lists, which cost a failed request on servers that lack them.
-type plainListWatch struct{ *cache.ListWatch }
-
-func (plainListWatch) IsWatchListSemanticsUnSupported() bool { return true }
-
-// detailStore is an index that tells the tracker about each change.
-type detailStore struct {
-	cache.Indexer
-	tracker *Tracker
-}
-
-func (s detailStore) Add(object any) error { return s.Update(object) }
-
-func (s detailStore) Update(object any) error {
-	defer s.tracker.touch()
-	return s.Indexer.Update(object)
-}
-
-func (s detailStore) Delete(object any) error {
-	defer s.tracker.touch()
-	return s.Indexer.Delete(object)
-}
-
-func (s detailStore) Replace(objects []any, resourceVersion string) error {
-	defer s.tracker.touch()
-	return s.Indexer.Replace(objects, resourceVersion)
+	})
 }
 
 // workloadStore merges the watch of one kind with what the tracker knows from its caller.

@@ -109,20 +109,20 @@ func TestDiagnose(t *testing.T) {
 		event, message string
 		peers          bool
 		want           string
-		hopeless       bool
+		permanent      bool
 	}{
-		{name: "no such image", container: waiting("ImagePullBackOff", "ErrImagePull: x:1: not found"), want: "ImagePullBackOff: ErrImagePull: x:1: not found", hopeless: true},
+		{name: "no such image", container: waiting("ImagePullBackOff", "ErrImagePull: x:1: not found"), want: "ImagePullBackOff: ErrImagePull: x:1: not found", permanent: true},
 		{name: "busy registry", container: waiting("ImagePullBackOff", "ErrImagePull: 429 Too Many Requests"), want: "429"},
 		{name: "answer in an event", container: waiting("ImagePullBackOff", "Back-off pulling image"), event: "Failed", message: "Failed to pull image: i/o timeout", want: "i/o timeout"},
 		{name: "first crash", container: crashed("Error", 1, 1), want: "CrashLoopBackOff: container main exited with code 1"},
-		{name: "crash loop", container: crashed("Error", 1, 3), want: "restarts: 3", hopeless: true},
+		{name: "crash loop", container: crashed("Error", 1, 3), want: "restarts: 3", permanent: true},
 		{name: "waiting for peers", container: crashed("Error", 1, 3), peers: true, want: "restarts: 3"},
-		{name: "crash loop among peers", container: crashed("Error", 1, 5), peers: true, want: "restarts: 5", hopeless: true},
+		{name: "crash loop among peers", container: crashed("Error", 1, 5), peers: true, want: "restarts: 5", permanent: true},
 		{name: "stepping down for a peer", container: crashed("Completed", 0, 9), peers: true, want: "code 0"},
 		{name: "running again", container: restarted, want: "restarts: 9"},
-		{name: "out of memory", container: crashed("OOMKilled", 137, 1), peers: true, want: "OOMKilled", hopeless: true},
-		{name: "Secret in env", container: waiting("CreateContainerConfigError", `secret "a" not found`), want: `secret "a" not found`, hopeless: true},
-		{name: "Secret in a volume", container: creating, event: "FailedMount", message: `secret "a" not found`, want: "FailedMount", hopeless: true},
+		{name: "out of memory", container: crashed("OOMKilled", 137, 1), peers: true, want: "OOMKilled", permanent: true},
+		{name: "Secret in env", container: waiting("CreateContainerConfigError", `secret "a" not found`), want: `secret "a" not found`, permanent: true},
+		{name: "Secret in a volume", container: creating, event: "FailedMount", message: `secret "a" not found`, want: "FailedMount", permanent: true},
 		{name: "slow volume", container: creating, event: "FailedMount", message: "timed out waiting for the condition", want: "FailedMount"},
 		{name: "HTTP probe", container: creating, event: "Unhealthy", message: "Readiness probe failed: HTTP probe failed with statuscode: 503", want: "503"},
 		{name: "startup probe", container: creating, event: "Unhealthy", message: "Startup probe failed: dial tcp 10.0.0.1:80", want: "starting: waiting for its startup probe: dial tcp"},
@@ -135,8 +135,8 @@ func TestDiagnose(t *testing.T) {
 				add(t, v.events, &corev1.Event{InvolvedObject: corev1.ObjectReference{UID: pod.UID}, Reason: tt.event, Message: tt.message})
 			}
 			got, _ := v.diagnose(pod, tt.peers)
-			if text := got.String(); !strings.Contains(text, tt.want) || strings.Contains(text, "hunter2") || got.hopeless != tt.hopeless {
-				t.Errorf("got %q (hopeless: %t), want %q (%t)", text, got.hopeless, tt.want, tt.hopeless)
+			if text := got.String(); !strings.Contains(text, tt.want) || strings.Contains(text, "hunter2") || got.permanent != tt.permanent {
+				t.Errorf("got %q (permanent: %t), want %q (%t)", text, got.permanent, tt.want, tt.permanent)
 			}
 		})
 	}
@@ -249,12 +249,12 @@ func TestALaggingWatchDoesNotUndoAWrite(t *testing.T) {
 
 func TestACauseMustLastThroughItsGrace(t *testing.T) {
 	causes, start := []fatalCause{{cause: cause{subject: "pod p", grace: settleTime}}}, time.Now()
-	d := doubts{}
+	clock := causeClock{}
 	for i, step := range []struct {
 		causes []fatalCause
 		due    int
 	}{{causes, 0}, {nil, 0}, {causes, 0}, {causes, 1}} {
-		if due, _ := d.review(step.causes, start.Add(time.Duration(i)*settleTime)); len(due) != step.due {
+		if due, _ := clock.due(step.causes, start.Add(time.Duration(i)*settleTime)); len(due) != step.due {
 			t.Errorf("step %d: %d causes are due, want %d", i, len(due), step.due)
 		}
 	}

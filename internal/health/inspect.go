@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -33,7 +32,7 @@ func Inspect(ctx context.Context, client *kube.Client, b *bundle.Bundle, live []
 // readDetails lists, once, what explains the workloads.
 func (t *Tracker) readDetails(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for _, f := range t.detailFeeds(t.view.kinds()) {
+	for _, f := range t.detailFeeds() {
 		group.Go(func() error { return f.fill(ctx) })
 	}
 	return group.Wait()
@@ -50,20 +49,19 @@ func Worst(components []ComponentStatus) Phase {
 	return worst
 }
 
-// kinds returns the kinds of workload in the release.
-func (v *view) kinds() []string {
-	var kinds []string
+func (v *view) workloadKinds() []string {
+	var names []string
 	for _, planned := range v.planned {
-		if !slices.Contains(kinds, planned.ref.Kind) {
-			kinds = append(kinds, planned.ref.Kind)
+		if !slices.Contains(names, planned.ref.Kind) {
+			names = append(names, planned.ref.Kind)
 		}
 	}
-	return kinds
+	return names
 }
 
 // fill lists the feed's objects into its store. A user who may not read them gets counts without causes.
 func (f feed) fill(ctx context.Context) error {
-	list, err := f.list(ctx, metav1.ListOptions{})
+	list, err := f.List(ctx)
 	if apierrors.IsForbidden(err) {
 		return nil
 	}

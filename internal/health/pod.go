@@ -51,7 +51,7 @@ func (v *view) diagnose(pod *corev1.Pod, hasPeers bool) (cause, bool) {
 func (v *view) diagnosePod(pod *corev1.Pod, events []*corev1.Event) (cause, bool) {
 	if pod.Status.Phase == corev1.PodFailed && pod.Status.Reason != "" {
 		// Evicted or turned away by its node: the controller makes another.
-		return cause{reason: pod.Status.Reason, detail: pod.Status.Message, vague: true}, true
+		return cause{reason: pod.Status.Reason, detail: pod.Status.Message, inconclusive: true}, true
 	}
 	if scheduled := podCondition(pod, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
 		return v.schedulingCause(pod, scheduled), true
@@ -63,13 +63,13 @@ func (v *view) diagnosePod(pod *corev1.Pod, events []*corev1.Event) (cause, bool
 			return probeCause(pod, event), true
 		case pod.Status.Phase == corev1.PodPending && !hasStarted(pod):
 			_, missing := missingObject(event.Message)
-			return cause{reason: event.Reason, detail: event.Message, hopeless: missing, grace: settleTime}, true
+			return cause{reason: event.Reason, detail: event.Message, permanent: missing, grace: settleTime}, true
 		}
 	}
 	return cause{}, false
 }
 
-// schedulingCause is never hopeless: pods end, and autoscalers add nodes.
+// schedulingCause is never permanent: pods end, and autoscalers add nodes.
 func (v *view) schedulingCause(pod *corev1.Pod, scheduled corev1.PodCondition) cause {
 	const unboundClaims = "pod has unbound immediate PersistentVolumeClaims"
 	message, _, _ := strings.Cut(scheduled.Message, " preemption: ")
@@ -79,7 +79,7 @@ func (v *view) schedulingCause(pod *corev1.Pod, scheduled corev1.PodCondition) c
 		message = before + unboundClaims + "."
 		if warning == "" {
 			// Every new claim passes through this while it is provisioned.
-			return cause{reason: "waiting for its volume", detail: unboundClaims, vague: true}
+			return cause{reason: "waiting for its volume", detail: unboundClaims, inconclusive: true}
 		}
 	}
 	return cause{reason: scheduled.Reason, detail: message + warning}
@@ -99,7 +99,7 @@ func (v *view) claimWarning(pod *corev1.Pod) string {
 
 // probeCause does not call a pod unhealthy while it starts, when failing probes are the rule.
 func probeCause(pod *corev1.Pod, event *corev1.Event) cause {
-	c := cause{reason: event.Reason, detail: withoutProbeOutput(event.Message), vague: true}
+	c := cause{reason: event.Reason, detail: withoutProbeOutput(event.Message), inconclusive: true}
 	if answer, isStartup := strings.CutPrefix(c.detail, "Startup probe failed"); isStartup {
 		c.reason, c.detail = "starting", "waiting for its startup probe"+answer
 	} else if !wasReady(pod) {
@@ -136,9 +136,9 @@ func diagnoseContainer(container corev1.ContainerStatus, events []*corev1.Event,
 		case "ErrImagePull", "ImagePullBackOff":
 			return diagnosePull(c, events), true
 		case "InvalidImageName", "ErrImageNeverPull":
-			c.hopeless = true
+			c.permanent = true
 		case "CreateContainerConfigError":
-			c.hopeless, c.grace = !containsAny(c.detail, "timed out"), settleTime
+			c.permanent, c.grace = !containsAny(c.detail, "timed out"), settleTime
 		}
 		return c, true
 	}
@@ -160,7 +160,7 @@ func diagnosePull(c cause, events []*corev1.Event) cause {
 		"connection re", ": eof", "unexpected eof", "service unavailable", "bad gateway", "internal server error",
 		"temporary failure", "server misbehaving", "context canceled"):
 	case c.reason == "ImagePullBackOff":
-		c.hopeless = true
+		c.permanent = true
 		if !containsAny(c.detail, "not found", "manifest unknown", "denied", "unauthorized", "forbidden", "no match for platform") {
 			c.grace = settleTime
 		}
@@ -192,13 +192,13 @@ func diagnoseCrash(container corev1.ContainerStatus, hasPeers bool) (cause, bool
 		c.detail = fmt.Sprintf("container %s could not start: %s", container.Name, exit.Message)
 	case exit.ExitCode == 0 && hasPeers:
 		// The members of a group step down when one of them goes: the fault lies with that one.
-		limit, c.vague = math.MaxInt32, true
+		limit, c.inconclusive = math.MaxInt32, true
 	case container.State.Waiting != nil:
 		c.reason = container.State.Waiting.Reason
 	}
 	c.detail += fmt.Sprintf(", restarts: %d", container.RestartCount)
 	// A container that is running again may be the one that makes it.
-	c.hopeless = container.State.Running == nil && container.RestartCount >= limit
+	c.permanent = container.State.Running == nil && container.RestartCount >= limit
 	return c, true
 }
 

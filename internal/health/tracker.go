@@ -21,10 +21,15 @@ const burstWindow = 20 * time.Millisecond
 
 // Tracker follows a release's workloads through a constant number of watches. It is safe for concurrent use.
 type Tracker struct {
+	// lifetime ends the watches, which outlive the wait that starts them.
+	lifetime context.Context
 	client   *kube.Client
 	onChange func([]ComponentStatus)
-	start    func()
-	dirty    chan struct{}
+	// start opens the watches that Await needs. Both functions act only once.
+	start, startPublishing func()
+	dirty                  kube.Signal
+	// labelsItsPods marks the workloads whose pods, when the tracker was made, all had our labels.
+	labelsItsPods map[bundle.Ref]bool
 
 	mu   sync.Mutex
 	view *view
@@ -32,21 +37,30 @@ type Tracker struct {
 	changed chan struct{}
 	// unreadable holds the last error of each kind that cannot be read at present.
 	unreadable map[string]error
+	// podCaches serve the waits for pods to leave, by selector.
+	podCaches map[string]*podCache
 }
 
 // NewTracker starts from the live objects, and makes no request until an Await finds something not ready.
 // From then until ctx ends it calls onChange, if given, from one goroutine whenever a component's status changes.
 func NewTracker(ctx context.Context, client *kube.Client, b *bundle.Bundle, live []*unstructured.Unstructured, onChange func([]ComponentStatus)) *Tracker {
 	t := &Tracker{
-		client: client, onChange: onChange, view: newView(b, live),
-		dirty: make(chan struct{}, 1), changed: make(chan struct{}), unreadable: map[string]error{},
+		lifetime: ctx, client: client, onChange: onChange, view: newView(b, live),
+		dirty: kube.NewSignal(), changed: make(chan struct{}),
+		labelsItsPods: map[bundle.Ref]bool{}, unreadable: map[string]error{}, podCaches: map[string]*podCache{},
 	}
+	for _, object := range live {
+		if object != nil && selectsByRelease(object, b.Release) {
+			t.labelsItsPods[bundle.RefOf(object)] = true
+		}
+	}
+	t.startPublishing = sync.OnceFunc(func() { go t.publish(ctx) })
 	t.start = sync.OnceFunc(func() {
 		for _, f := range t.feeds() {
-			go t.follow(ctx, f)
+			go t.follow(f)
 		}
-		go t.publish(ctx)
-		t.touch()
+		t.startPublishing()
+		t.dirty.Raise()
 	})
 	return t
 }
@@ -74,7 +88,7 @@ func (t *Tracker) Components() []ComponentStatus {
 // When that cannot happen, or ctx's deadline passes, the error carries exit.NotReady and says why.
 func (t *Tracker) Await(ctx context.Context, workloads []bundle.Ref, minReady int32) error {
 	pending := slices.Clone(workloads)
-	doubts := doubts{}
+	firstSeen := causeClock{}
 	for {
 		t.mu.Lock()
 		pending = slices.DeleteFunc(pending, func(ref bundle.Ref) bool {
@@ -89,12 +103,12 @@ func (t *Tracker) Await(ctx context.Context, workloads []bundle.Ref, minReady in
 		}
 		t.start()
 
-		due, recheck := doubts.review(fatal, time.Now())
+		due, recheck := firstSeen.due(fatal, time.Now())
 		for _, c := range due {
 			if !t.resolved(ctx, c.cause) {
 				return exit.Errorf(exit.NotReady, "%s cannot become ready:\n%s", c.workload, t.explain(ctx, c.cause))
 			}
-			doubts.forget(c)
+			firstSeen.forget(c)
 		}
 		select {
 		case <-changed:
@@ -112,14 +126,7 @@ func (t *Tracker) update(change func()) {
 	t.mu.Lock()
 	change()
 	t.mu.Unlock()
-	t.touch()
-}
-
-func (t *Tracker) touch() {
-	select {
-	case t.dirty <- struct{}{}:
-	default:
-	}
+	t.dirty.Raise()
 }
 
 // publish wakes the waiters and tells the listener after every change.

@@ -25,8 +25,6 @@ const byParent = "parent"
 type view struct {
 	bundle  *bundle.Bundle
 	planned []plannedWorkload
-	// inKafka marks workloads that all depend on one quorum.
-	inKafka map[bundle.Ref]bool
 	// complete means that every workload should exist by now.
 	complete bool
 
@@ -47,18 +45,13 @@ func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
 		return cache.NewIndexer(cache.MetaNamespaceKeyFunc, cache.Indexers{byParent: parentKeys})
 	}
 	v := &view{
-		bundle: b, inKafka: map[bundle.Ref]bool{},
+		bundle:   b,
 		rollouts: map[bundle.Ref]*kinds.Rollout{}, written: map[bundle.Ref]bool{}, deleted: map[bundle.Ref]bool{},
 		pods: newIndexer(), replicaSets: newIndexer(), events: newIndexer(),
-	}
-	componentKinds := map[string]string{}
-	for _, component := range b.Components {
-		componentKinds[component.Name] = component.Kind
 	}
 	for _, object := range b.Objects {
 		if ref := object.Ref(); kinds.IsWorkload(ref.Kind) {
 			v.planned = append(v.planned, plannedWorkload{ref: ref, component: object.Component, manifest: object.Manifest})
-			v.inKafka[ref] = componentKinds[object.Component] == "kafka"
 		}
 	}
 	for _, object := range live {

@@ -58,6 +58,8 @@ type Kind struct {
 	WriteOrder  WriteOrder
 	// RollsOut means that running pods are replaced when the template changes.
 	RollsOut bool
+	// HasPeers means that a pod may be a member of a quorum or a group, and exit when the others are late.
+	HasPeers bool
 	// Operated means that an operator makes the pods. They lack our labels, and the status does not count them.
 	Operated bool
 
@@ -110,13 +112,13 @@ func row(name string) Kind {
 		}
 	case StatefulSet:
 		return Kind{
-			Resource: apps("statefulsets"), WriteOrder: WriteWorkloads, RollsOut: true,
+			Resource: apps("statefulsets"), WriteOrder: WriteWorkloads, RollsOut: true, HasPeers: true,
 			podSets: statefulSetPods, remaining: remainingByCounts,
 		}
 	case InferServiceSet:
 		return Kind{
 			Resource:   schema.GroupVersionResource{Group: "mindcluster.huawei.com", Version: "v1", Resource: "inferservicesets"},
-			WriteOrder: WriteWorkloads, Operated: true,
+			WriteOrder: WriteWorkloads, Operated: true, HasPeers: true,
 			podSets: inferServiceSetPods, remaining: remainingByCondition,
 		}
 	case Autoscaler:

@@ -11,12 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/tools/cache"
-	watchtools "k8s.io/client-go/tools/watch"
-	"k8s.io/klog/v2"
 
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
@@ -57,7 +51,7 @@ func (r *Reader) Print(ctx context.Context) error {
 	found := false
 	for _, pod := range pods {
 		for _, container := range r.containers(&pod) {
-			if r.Options.Previous && !hasEndedRun(container) || !hasLog(container) {
+			if !hasLog(container) || (r.Options.Previous && !hasEndedRun(container)) {
 				continue
 			}
 			found = true
@@ -91,70 +85,6 @@ func (r *Reader) printContainer(ctx context.Context, pod *corev1.Pod, container 
 	return err
 }
 
-// Follow prints lines as they are logged, from new pods and restarted containers too, until ctx ends.
-func (r *Reader) Follow(ctx context.Context) error {
-	initial, err := r.pods(ctx)
-	if err != nil {
-		return err
-	}
-	if len(initial) == 0 {
-		r.notice("%s has no pods; waiting for one", r.Target)
-	}
-	ctx, fail := context.WithCancelCause(klog.NewContext(ctx, klog.Logger{}))
-	var running sync.WaitGroup
-	defer running.Wait()
-	defer fail(nil)
-
-	watcher := r.watchPods(ctx)
-	defer watcher.Stop()
-	followed := map[types.UID]map[string]chan corev1.ContainerStatus{}
-	for {
-		var event watch.Event
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case event = <-watcher.ResultChan():
-		}
-		pod, ok := event.Object.(*corev1.Pod)
-		if !ok || !r.Target.matches(pod) {
-			continue
-		}
-		if event.Type == watch.Deleted {
-			for _, updates := range followed[pod.UID] {
-				close(updates)
-			}
-			delete(followed, pod.UID)
-			continue
-		}
-		if followed[pod.UID] == nil {
-			followed[pod.UID] = map[string]chan corev1.ContainerStatus{}
-		}
-		for _, container := range r.containers(pod) {
-			updates := followed[pod.UID][container.Name]
-			if updates == nil {
-				updates = make(chan corev1.ContainerStatus, 1)
-				followed[pod.UID][container.Name] = updates
-				wasThere := slices.ContainsFunc(initial, func(p corev1.Pod) bool { return p.UID == pod.UID })
-				running.Go(func() {
-					if err := r.newTail(ctx, pod, container.Name, wasThere).follow(ctx, updates); err != nil {
-						fail(err)
-					}
-				})
-			}
-			replace(updates, container)
-		}
-	}
-}
-
-// replace leaves only the latest status in a channel of one.
-func replace(updates chan corev1.ContainerStatus, latest corev1.ContainerStatus) {
-	select {
-	case <-updates:
-	default:
-	}
-	updates <- latest
-}
-
 // pods lists the target's pods, and checks that the container asked for is among them.
 func (r *Reader) pods(ctx context.Context) ([]corev1.Pod, error) {
 	list, err := r.Client.Typed.CoreV1().Pods(r.Target.namespace).List(ctx, metav1.ListOptions{LabelSelector: r.Target.selector})
@@ -172,22 +102,6 @@ func (r *Reader) pods(ctx context.Context) ([]corev1.Pod, error) {
 		return nil, exit.Errorf(exit.Usage, "%s has no container %q; it has: %s", r.Target, wanted, choices(names))
 	}
 	return pods, nil
-}
-
-// watchPods starts with an event for each pod that exists, and outlives expired watches.
-func (r *Reader) watchPods(ctx context.Context) watch.Interface {
-	client := r.Client.Typed.CoreV1().Pods(r.Target.namespace)
-	_, _, watcher, _ := watchtools.NewIndexerInformerWatcherWithLogger(klog.FromContext(ctx), &cache.ListWatch{
-		ListWithContextFunc: func(_ context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			options.LabelSelector = r.Target.selector
-			return client.List(ctx, options)
-		},
-		WatchFuncWithContext: func(_ context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.LabelSelector = r.Target.selector
-			return client.Watch(ctx, options)
-		},
-	}, &corev1.Pod{})
-	return watcher
 }
 
 func (r *Reader) containers(pod *corev1.Pod) []corev1.ContainerStatus {

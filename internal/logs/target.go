@@ -20,7 +20,7 @@ type Target struct {
 	namespace string
 	// selector narrows the request; matchers decide.
 	selector string
-	matchers []func(podLabels labels.Set) bool
+	matchers []func(*corev1.Pod) bool
 }
 
 func (t Target) String() string { return t.name }
@@ -69,25 +69,24 @@ func (t *Target) addWorkload(workload *unstructured.Unstructured, role string) (
 		}
 		return []string{own}
 	}
-	t.matchers = append(t.matchers, func(pod labels.Set) bool {
-		return bundle.InferServiceSetOf(pod) == workload.GetName() && (role == "" || pod[bundle.LabelInferRole] == role)
+	t.matchers = append(t.matchers, func(pod *corev1.Pod) bool {
+		id := kinds.PodSetOf(pod)
+		return id.Workload == bundle.RefOf(workload) && (role == "" || id.Role == role)
 	})
-	entries, _, _ := unstructured.NestedSlice(workload.Object, "spec", "template", "roles")
-	for _, entry := range entries {
-		fields, _ := entry.(map[string]any)
-		name, _ := fields["name"].(string)
-		roles = append(roles, name)
+	sets, _ := kinds.PodSets(workload) // The server has accepted it, so it can be read.
+	for _, set := range sets {
+		roles = append(roles, set.ID.Role)
 	}
 	return roles
 }
 
 func (t *Target) addSelector(set labels.Set) {
 	selector := labels.SelectorFromValidatedSet(set)
-	t.matchers = append(t.matchers, func(pod labels.Set) bool { return selector.Matches(pod) })
+	t.matchers = append(t.matchers, func(pod *corev1.Pod) bool { return selector.Matches(labels.Set(pod.Labels)) })
 }
 
 func (t Target) matches(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(t.matchers, func(matches func(labels.Set) bool) bool { return matches(pod.Labels) })
+	return slices.ContainsFunc(t.matchers, func(matches func(*corev1.Pod) bool) bool { return matches(pod) })
 }
 
 func choices(names []string) string {

@@ -8,27 +8,24 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
-const (
-	// readGap keeps a busy rollout from costing more than a few reads a second.
-	readGap = 500 * time.Millisecond
-	// rewatchGap is the pause before a watch that has ended, or was refused, is opened again.
-	rewatchGap = 5 * time.Second
-)
+// readGap keeps a busy rollout from costing more than a few reads a second.
+const readGap = 500 * time.Millisecond
 
 // Watch shows the release's report and then each one that differs, through later revisions too.
 // It ends with ctx, or with a *release.NotInstalledError once the release is gone.
 func Watch(ctx context.Context, store release.Store, show func(*Report) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	changed := make(chan struct{}, 1)
+	changed := kube.NewSignal()
 	watched := map[schema.GroupVersionResource]bool{}
 	var shown *Report
 	for {
@@ -39,7 +36,7 @@ func Watch(ctx context.Context, store release.Store, show func(*Report) error) e
 		for resource, options := range sources(revision.Bundle) {
 			if !watched[resource] {
 				watched[resource] = true
-				go wait.UntilWithContext(ctx, func(ctx context.Context) { signalChanges(ctx, store, resource, options, changed) }, rewatchGap)
+				go signalChanges(ctx, store, resource, options, changed)
 			}
 		}
 		report, err := read(ctx, store.Client, revision)
@@ -75,22 +72,8 @@ func sources(b *bundle.Bundle) map[schema.GroupVersionResource]metav1.ListOption
 	return sources
 }
 
-// signalChanges signals at each event of one watch. It also signals as the watch opens or is refused,
-// since something may have changed unseen. A user who may not watch thus gets a poll.
-func signalChanges(ctx context.Context, store release.Store, resource schema.GroupVersionResource, options metav1.ListOptions, changed chan<- struct{}) {
-	signal := func() {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	}
-	watcher, err := store.Client.Dynamic.Resource(resource).Namespace(store.Namespace).Watch(ctx, options)
-	signal()
-	if err != nil {
-		return
-	}
-	defer watcher.Stop()
-	for range watcher.ResultChan() {
-		signal()
-	}
+// signalChanges signals at each event, and at each failed request too. A user who may not watch thus gets a poll.
+func signalChanges(ctx context.Context, store release.Store, resource schema.GroupVersionResource, options metav1.ListOptions, changed kube.Signal) {
+	feed := kube.NewFeed(store.Client.Dynamic.Resource(resource).Namespace(store.Namespace), options.LabelSelector, options.FieldSelector)
+	feed.Follow(ctx, kube.Notifying(cache.NewStore(cache.MetaNamespaceKeyFunc), changed.Raise), func(error) { changed.Raise() })
 }
