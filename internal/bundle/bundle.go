@@ -23,6 +23,8 @@ type Bundle struct {
 	Pins map[string]string `json:"pins,omitempty"`
 	// Lowered names the checks whose errors count as warnings.
 	Lowered []string `json:"lowered,omitempty"`
+	// Strict names the checks whose warnings and unknowns refuse a run.
+	Strict []string `json:"strict,omitempty"`
 	// Inherited names objects of an adopted service that this bundle drops. They are pruned although no revision has them.
 	Inherited []Ref `json:"-"`
 	// Warnings are about the input, and are printed by every command that renders.

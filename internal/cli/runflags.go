@@ -2,22 +2,19 @@ package cli
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mlplat/kubectl-mlplat/internal/deploy"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
-	"github.com/mlplat/kubectl-mlplat/internal/preflight"
-	"github.com/mlplat/kubectl-mlplat/internal/source"
 	"github.com/mlplat/kubectl-mlplat/internal/ui"
 )
 
 // runFlags are shared by the commands that change a release.
 type runFlags struct {
 	deploy.Options
+	checks            checkFlags
 	output, outputDir string
 	// stdinUsed means that the input came from standard input, which leaves no way to answer a question.
 	stdinUsed bool
@@ -29,8 +26,7 @@ func (f *runFlags) registerBasic(cmd *cobra.Command) {
 	flags.BoolVar(&f.DryRun, "dry-run", false, "Run every check and show the changes, but write nothing")
 	flags.DurationVar(&f.Timeout, "timeout", 0, "How long to wait for another run's lock, and then for the pods (default: what each component needs to start, at least 5m)")
 	flags.BoolVarP(&f.Yes, "yes", "y", false, "Agree to remove components that keep data, without being asked")
-	flags.StringSliceVar(&f.Skip, "skip-check", nil, "Leave out a check: "+strings.Join(skippable(), "|"))
-	completeFlag(cmd, "skip-check", cobra.FixedCompletions(skippable(), cobra.ShellCompDirectiveNoFileComp))
+	f.checks.register(cmd)
 	outputFlag(cmd, &f.output, "json", "yaml")
 }
 
@@ -41,21 +37,14 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.RollbackOnFailure, "rollback-on-failure", false, "Return to the last good revision if the wait fails")
 	flags.BoolVar(&f.Adopt, "adopt", false, "Take over objects of the same name that are not this release's")
 	flags.BoolVar(&f.ForceConflicts, "force-conflicts", false, "Take back fields that somebody else has changed")
-	flags.BoolVar(&f.RemoveBrokers, "remove-brokers", false, "Agree to stop Kafka brokers, once their partitions have been moved")
+	f.checks.registerConsents(cmd)
 	f.OnConflict = deploy.OnConflictPrompt
 	choiceFlag(cmd, &f.OnConflict, "on-conflict", "", "What to do about a node port that is taken (prompt fails without a terminal)",
 		deploy.OnConflictPrompt, deploy.OnConflictFail, deploy.OnConflictAuto)
 	portRangeFlag(cmd, &f.PortRange)
 }
 
-func skippable() []string { return append(preflight.Names(), source.OperatorCheck) }
-
 func (f *runFlags) validate() error {
-	for _, name := range f.Skip {
-		if !slices.Contains(skippable(), name) {
-			return exit.Errorf(exit.Usage, "--skip-check: there is no check %q; choose from %s", name, strings.Join(skippable(), ", "))
-		}
-	}
 	switch {
 	case f.Timeout < 0:
 		return exit.Errorf(exit.Usage, "--timeout cannot be negative")
@@ -71,6 +60,10 @@ func (f *runFlags) run(cmd *cobra.Command, env *env, request deploy.Request) err
 	if err := f.validate(); err != nil {
 		return err
 	}
+	policy, err := f.checks.policy(cmd)
+	if err != nil {
+		return err
+	}
 	client, err := env.client()
 	if err != nil {
 		return err
@@ -80,6 +73,7 @@ func (f *runFlags) run(cmd *cobra.Command, env *env, request deploy.Request) err
 		runner.Asker = prompter
 	}
 	request.Options, request.User = f.Options, env.user()
+	request.Checks, request.Consents = policy, f.checks.givenConsents()
 	stop := surviveClosedPipes()
 	result, err := runner.Run(cmd.Context(), request)
 	stop()

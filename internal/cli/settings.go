@@ -12,11 +12,15 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
+
+	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 )
 
 // givesConsent reports whether a flag agrees to something that cannot be undone. Those must be typed each time.
 func givesConsent(flag string) bool {
-	return slices.Contains([]string{"yes", "delete-data", "adopt", "force-conflicts", "remove-brokers"}, flag)
+	return slices.Contains([]string{"yes", "delete-data", "adopt", "force-conflicts"}, flag) ||
+		slices.ContainsFunc(registry.Consents(), func(consent check.Consent) bool { return consent.Flag == flag })
 }
 
 // applySettings gives each flag that was not typed its value from MLPLAT_<FLAG>, else from the user's settings file.

@@ -31,7 +31,7 @@ type Config struct {
 	Namespace string `json:"namespace,omitempty"`
 	// Defaults are pod settings for every component.
 	Defaults PodSettings `json:"defaults,omitzero"`
-	// Checks lowers a check's errors to warnings, as in {capacity: warning}.
+	// Checks lowers a check's errors to warnings, as in {capacity: warning}, or has its warnings and unknowns refuse, as in {capacity: strict}.
 	Checks map[string]string `json:"checks,omitempty"`
 	// Models are model servers that read their weights from a claim.
 	Models map[string]*Model `json:"models,omitempty"`
@@ -99,9 +99,9 @@ func (c *Config) Clone() (*Config, error) {
 	return clone, json.Unmarshal(encoded, clone)
 }
 
-// Lowered names the checks whose errors count as warnings.
-func (c *Config) Lowered() []string {
-	return slices.DeleteFunc(sortedKeys(c.Checks), func(check string) bool { return c.Checks[check] != "warning" })
+// ChecksAt names the checks that the checks key sets to a level.
+func (c *Config) ChecksAt(level string) []string {
+	return slices.DeleteFunc(sortedKeys(c.Checks), func(check string) bool { return c.Checks[check] != level })
 }
 
 // Origin says where the key at path was set: in the component, else under defaults, else at its nearest parent.

@@ -39,7 +39,7 @@ func generateSchema(t *testing.T) string {
 	root.PatternProperties = map[string]*jsonschema.Schema{`^(x-|\$schema$)`: jsonschema.TrueSchema}
 	root.Properties.Value("apiVersion").Const = APIVersion
 	checks := root.Properties.Value("checks")
-	checks.PropertyNames, checks.AdditionalProperties = enum(CheckNames()...), enum("warning", "error")
+	checks.PropertyNames, checks.AdditionalProperties = enum(CheckNames()...), enum("warning", "error", "strict")
 	for _, short := range []string{"EnvValue", "SecretName", "KafkaExternal", "KafkaUI", "KafkaExporter"} {
 		root.Definitions[short] = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{anyScalar(), root.Definitions[short]}}
 	}

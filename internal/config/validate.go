@@ -11,7 +11,7 @@ import (
 
 // CheckNames lists what the checks key accepts.
 func CheckNames() []string {
-	return []string{"admission", "capacity", "namespace", "nodeport", "ownership", "quota", "rbac", "references", "scheduler"}
+	return []string{"admission", "capacity", "namespace", "nodeport", "operator", "ownership", "quota", "rbac", "references", "scheduler"}
 }
 
 // Validate checks a resolved Config again, after a change to it.
@@ -56,7 +56,7 @@ func (v *validator) stack() {
 		if !slices.Contains(CheckNames(), check) {
 			v.errorf("checks."+check, "unknown check%s", document.Hint(check, CheckNames()))
 		}
-		v.oneOf("checks."+check, level, "warning", "error")
+		v.oneOf("checks."+check, level, "warning", "error", "strict")
 	}
 
 	components := cfg.Components()

@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/check/ports"
+	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
-	"github.com/mlplat/kubectl-mlplat/internal/preflight"
 )
 
 // approve returns a plan that has passed the checks and has the user's consent.
@@ -31,9 +33,9 @@ func (r *run) approve(ctx context.Context, lock *heldLock) (*planned, error) {
 				continue
 			}
 		}
-		if count := finding.Errors(p.findings); count > 0 {
+		if refusal := check.Refusal(p.findings); refusal != nil {
 			r.Console.Findings(p.findings)
-			return p, refusal(count)
+			return p, refusal
 		}
 		if r.DryRun {
 			if warning := r.needsConsent(p); warning != "" && r.Delete == nil && !r.Yes {
@@ -53,19 +55,12 @@ func (r *run) approve(ctx context.Context, lock *heldLock) (*planned, error) {
 	}
 }
 
-func refusal(errors int) error {
-	if errors == 1 {
-		return exit.Errorf(exit.Refused, "refused for the problem above; nothing was changed")
-	}
-	return exit.Errorf(exit.Refused, "refused for the %d problems above; nothing was changed", errors)
-}
-
 func (r *run) check(ctx context.Context, p *planned) error {
 	ctx, cancel := r.patient(ctx)
 	defer cancel()
-	input := preflight.Input{
-		Plan: p.Plan, Skip: r.Skip, Thorough: r.DryRun, Collisions: p.collisions,
-		Adopt: r.Adopt, ForceConflicts: r.ForceConflicts, CreateNamespace: r.CreateNamespace, RemoveBrokers: r.RemoveBrokers,
+	input := check.Input{
+		Plan: p.Plan, Policy: r.Checks, Reviews: p.reviews, Thorough: r.DryRun, Collisions: p.collisions,
+		Adopt: r.Adopt, ForceConflicts: r.ForceConflicts, CreateNamespace: r.CreateNamespace, Consents: r.Consents,
 		DropsRecords: r.Delete != nil, Waits: r.Wait,
 	}
 	if r.Delete == nil {
@@ -82,16 +77,19 @@ func (r *run) check(ctx context.Context, p *planned) error {
 		}
 		input.DropsRecords = len(p.history.Expired()) > 0
 	}
-	result, err := preflight.Run(ctx, r.Client, input)
-	p.findings, p.namespaceMissing = append(p.findings, result.Findings...), result.NamespaceMissing
+	result, err := check.Run(ctx, r.Client, registry.All(), input)
+	p.findings, p.verdicts, p.namespaceMissing = result.Findings, result.Verdicts, result.NamespaceMissing
+	for _, ref := range result.Adjustments.NoSurge {
+		p.DropSurge(ref)
+	}
 	return err
 }
 
 // worthAsking reports whether answers to the collisions are all that the run needs.
 func (r *run) worthAsking(p *planned) bool {
-	others := slices.DeleteFunc(slices.Clone(p.findings), func(f finding.Finding) bool { return f.Check == portCheck })
+	others := slices.DeleteFunc(slices.Clone(p.findings), func(f finding.Finding) bool { return f.Check == ports.Check().Name })
 	return r.Asker != nil && r.OnConflict == OnConflictPrompt && !r.DryRun &&
-		len(p.collisions) > 0 && finding.Errors(p.findings) > 0 && finding.Errors(others) == 0
+		len(p.collisions) > 0 && check.Refusal(p.findings) != nil && check.Refusal(others) == nil
 }
 
 // report prints what an accepted plan has to say, unless an earlier plan of this run said it.

@@ -40,7 +40,7 @@ func becameReady(p *planned) bool {
 // doubtfulRollback warns of a return to a revision that failed, as the one before the latest has after any rollback of a failure.
 func doubtfulRollback(p *planned) []finding.Finding {
 	to := p.returnsTo
-	if to == nil || to.Outcome == release.Ready || to.Outcome == release.Applied {
+	if to.Outcome == release.Ready || to.Outcome == release.Applied {
 		return nil
 	}
 	good := lastGood(p)
@@ -48,8 +48,8 @@ func doubtfulRollback(p *planned) []finding.Finding {
 		return nil
 	}
 	return []finding.Finding{{
-		Check: "rollback", Severity: finding.Warning,
-		Message: fmt.Sprintf("this returns to revision %d, whose outcome was %s", to.Number, to.Outcome),
-		Fix:     fmt.Sprintf("the newest that is known to have been ready is --to %d", good),
+		Severity: finding.Warning,
+		Message:  fmt.Sprintf("this returns to revision %d, whose outcome was %s", to.Number, to.Outcome),
+		Fix:      fmt.Sprintf("the newest that is known to have been ready is --to %d", good),
 	}}
 }

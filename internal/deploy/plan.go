@@ -2,11 +2,13 @@ package deploy
 
 import (
 	"context"
-	"slices"
+	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
@@ -19,7 +21,9 @@ type planned struct {
 	target
 	settledPorts
 	history  release.History
+	reviews  finding.Reviews
 	findings []finding.Finding
+	verdicts []check.Verdict
 
 	// revision is what the run records. It is nil if there is nothing to change, and for a delete.
 	revision         *release.Revision
@@ -92,19 +96,18 @@ func (r *run) planTarget(ctx context.Context, p *planned, last *release.Revision
 	}
 
 	situation.Bundle, situation.Live = b, snapshot
-	if b, p.findings, err = recalled.Review(situation); err != nil {
+	b, reviews, err := recalled.Review(situation)
+	if err != nil {
 		return err
 	}
-	for i, f := range p.findings {
-		// Skipping this check lets the run go on, but it must not look as if the change took effect.
-		if f.Check == source.OperatorCheck && slices.Contains(r.Skip, f.Check) {
-			p.findings[i].Severity = finding.Warning
-		}
-	}
-	if r.Source != nil {
-		p.findings = append(p.findings, undoneScaling(r.Source, last)...)
+	p.reviews = finding.Reviews{}
+	maps.Copy(p.reviews, reviews)
+	if r.Source != nil && last != nil && len(last.Scaled) > 0 {
+		p.reviews[registry.Scale] = append(p.reviews[registry.Scale], undoneScaling(r.Source, last)...)
 	}
 	p.Plan = apply.NewPlan(b, snapshot, last)
-	p.findings = append(p.findings, doubtfulRollback(p)...)
+	if p.returnsTo != nil {
+		p.reviews[registry.Rollback] = doubtfulRollback(p)
+	}
 	return p.Rehearse(ctx, r.Client)
 }

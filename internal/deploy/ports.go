@@ -9,13 +9,12 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	portcheck "github.com/mlplat/kubectl-mlplat/internal/check/ports"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
-
-const portCheck = "nodeport"
 
 // settledPorts is a number for each port of a plan.
 type settledPorts struct {
@@ -51,7 +50,7 @@ func (r *run) settlePorts(ctx context.Context, b *bundle.Bundle, snapshot *kube.
 			r.once(r.Console.Notef, "%s: %s", collision.Port.Origin, collision.Problem())
 			continue
 		}
-		if slices.Contains(r.Skip, portCheck) || slices.Contains(b.Lowered, portCheck) {
+		if !r.Checks.Enforces(portcheck.Check(), b) {
 			// Nobody has agreed to another number, and the check will not stop the run.
 			s.planner.Assign(collision.Port, collision.Port.Number)
 		}

@@ -4,6 +4,7 @@ package deploy
 import (
 	"time"
 
+	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
@@ -57,10 +58,12 @@ type Options struct {
 	Timeout    time.Duration
 	OnConflict string
 	PortRange  nodeport.Range
-	Skip       []string
+	Checks     check.Policy
+	// Consents names the flags of check.Consent that were given.
+	Consents []string
 
 	CreateNamespace, WriteBack, RollbackOnFailure bool
-	Yes, Adopt, ForceConflicts, RemoveBrokers     bool
+	Yes, Adopt, ForceConflicts                    bool
 }
 
 // Console is where a run reports while it goes.

@@ -2,13 +2,12 @@ package deploy
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
-	"github.com/mlplat/kubectl-mlplat/internal/preflight"
 )
 
 // Result is what a run did. Scripts depend on its JSON form.
@@ -22,7 +21,7 @@ type Result struct {
 	Findings   []finding.Finding        `json:"findings"`
 	Components []health.ComponentStatus `json:"components"`
 	// Checks is set by a dry run.
-	Checks []Check `json:"checks,omitempty"`
+	Checks []check.Verdict `json:"checks,omitempty"`
 	// RolledBackTo is set when --rollback-on-failure has done its work.
 	RolledBackTo int `json:"rolledBackTo,omitempty"`
 	// KeptClaims is what a delete has left behind.
@@ -40,12 +39,6 @@ type Change struct {
 	Pending bool `json:"pending,omitempty"`
 	// Notes say what the write does beyond changing the object.
 	Notes []string `json:"notes,omitempty"`
-}
-
-// Check is the verdict of one check: passed, skipped, or the worst severity among its findings.
-type Check struct {
-	Name    string `json:"name"`
-	Verdict string `json:"verdict"`
 }
 
 func (r *run) result(p *planned) *Result {
@@ -69,9 +62,7 @@ func (r *run) result(p *planned) *Result {
 		}
 	}
 	if r.DryRun {
-		for _, name := range preflight.Names() {
-			result.Checks = append(result.Checks, Check{Name: name, Verdict: r.verdict(name, p.findings)})
-		}
+		result.Checks = p.verdicts
 	}
 	return result
 }
@@ -94,16 +85,4 @@ func notes(change *apply.Change) []string {
 		notes = append(notes, "restarts its pods")
 	}
 	return notes
-}
-
-func (r *run) verdict(check string, findings []finding.Finding) string {
-	for _, severity := range []finding.Severity{finding.Error, finding.Unknown, finding.Warning} {
-		if slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Check == check && f.Severity == severity }) {
-			return string(severity)
-		}
-	}
-	if slices.Contains(r.Skip, check) {
-		return "skipped"
-	}
-	return "passed"
 }

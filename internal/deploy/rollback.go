@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
@@ -86,6 +87,8 @@ func (r *run) retreat(ctx context.Context, p *planned, result *Result, failure e
 	options := r.Options
 	// What the failed revision added may go without a question, and the rollback gets the time that its own plan needs.
 	options.RollbackOnFailure, options.Yes, options.Timeout = false, true, 0
+	// A warning must not keep the release on a revision that has failed.
+	options.Checks.Strict = []string{check.None}
 	back, err := r.Run(ctx, Request{
 		Release: r.Release, Namespace: r.Namespace, User: r.User, Options: options,
 		Rollback: &Rollback{To: good, from: result.Revision},

@@ -63,7 +63,7 @@ func (r Runner) Plan(ctx context.Context, request Request) (*apply.Plan, error) 
 	if err != nil {
 		return nil, err
 	}
-	r.Console.Findings(p.findings)
+	r.Console.Findings(p.reviews.All())
 	for _, change := range p.Changes {
 		if doubt := change.Doubt(); doubt != "" && (!change.Foreign || !request.Adopt) {
 			r.Console.Warnf("%s: %s", change.Ref(), doubt)

@@ -52,16 +52,13 @@ func (r *run) target(history release.History, last *release.Revision) (target, e
 
 // undoneScaling warns of each count that scale has set and the input does not have.
 func undoneScaling(input source.Source, last *release.Revision) []finding.Finding {
-	if last == nil {
-		return nil
-	}
 	var findings []finding.Finding
 	for _, key := range slices.Sorted(maps.Keys(last.Scaled)) {
 		if count := last.Scaled[key]; hasOtherCount(input, key, count) {
 			findings = append(findings, finding.Finding{
-				Check: "scale", Severity: finding.Warning,
-				Message: fmt.Sprintf("this undoes 'scale %s=%d': the file has another count", key, count),
-				Fix:     "to keep that count, put it in the file; 'scale --write-back' does so",
+				Severity: finding.Warning,
+				Message:  fmt.Sprintf("this undoes 'scale %s=%d': the file has another count", key, count),
+				Fix:      "to keep that count, put it in the file; 'scale --write-back' does so",
 			})
 		}
 	}

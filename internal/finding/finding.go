@@ -2,6 +2,7 @@
 package finding
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
@@ -10,7 +11,7 @@ import (
 // Severity says whether a finding stops the run.
 type Severity string
 
-// Only Error stops a run. Unknown means that a check lacked the rights or the data.
+// Only Error stops a run, unless its check is strict. Unknown means that a check lacked the rights or the data.
 const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
@@ -24,9 +25,39 @@ type Finding struct {
 	Message  string        `json:"message"`
 	Fix      string        `json:"fix"`
 	Origin   bundle.Origin `json:"origin,omitzero"`
+	// Component is set where the finding is about one component.
+	Component string `json:"-"`
+	// Strict marks a warning or an unknown that stops the run, because the user has made its check strict.
+	Strict bool `json:"strict,omitempty"`
 }
 
-// Errors counts the findings that stop a run.
+// Blocks reports whether the finding stops the run.
+func (f Finding) Blocks() bool { return f.Severity == Error || f.Strict }
+
+// Reviews holds findings by the name of their check. A check that ran and found nothing has a key too.
+type Reviews map[string][]Finding
+
+// All lists the findings, each with the name of its check.
+func (r Reviews) All() []Finding {
+	var all []Finding
+	for _, name := range slices.Sorted(maps.Keys(r)) {
+		for _, f := range r[name] {
+			f.Check = name
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// ErrorIf is Error for what is proven, and Warning for the rest.
+func ErrorIf(proven bool) Severity {
+	if proven {
+		return Error
+	}
+	return Warning
+}
+
+// Errors counts the findings of that severity.
 func Errors(findings []Finding) int {
 	return len(slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Severity != Error }))
 }

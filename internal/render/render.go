@@ -18,7 +18,8 @@ func Render(cfg *config.Config, memory bundle.Memory) (*bundle.Bundle, error) {
 		bundle: &bundle.Bundle{
 			Release:   cfg.Name,
 			Namespace: cfg.Namespace,
-			Lowered:   cfg.Lowered(),
+			Lowered:   cfg.ChecksAt("warning"),
+			Strict:    cfg.ChecksAt("strict"),
 			Warnings:  slices.Clone(cfg.Warnings),
 		},
 		endpoints: map[string]string{},

@@ -10,10 +10,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/motor"
 )
 
-// updateCheck names the findings that compare Motor's files with the deployed ones.
-const updateCheck = "update"
-
-func (s *motorSource) Review(situation Situation) (*bundle.Bundle, []finding.Finding, error) {
+func (s *motorSource) Review(situation Situation) (*bundle.Bundle, finding.Reviews, error) {
 	deployed := s.recalled.deployed
 	if last := situation.Last; last != nil && last.Input.Kind == MotorKind {
 		restored, err := restoreMotor(last.Input)
@@ -29,11 +26,12 @@ func (s *motorSource) Review(situation Situation) (*bundle.Bundle, []finding.Fin
 		findings = append(findings, s.reviewChanges(situation, deployed)...)
 		findings = append(findings, s.reviewScripts(situation.Mode, deployed)...)
 	}
-	if finding.Errors(findings) > 0 {
-		// What the operator would make of a refused update is beside the point.
-		return situation.Bundle, findings, nil
+	reviews := finding.Reviews{motor.UpdateCheck().Name: findings}
+	// What the operator would make of a refused update is beside the point.
+	if finding.Errors(findings) == 0 {
+		reviews[motor.OperatorCheck().Name] = s.reviewOperator(situation, deployed)
 	}
-	return situation.Bundle, append(findings, s.reviewOperator(situation, deployed)...), nil
+	return situation.Bundle, reviews, nil
 }
 
 // ownClusterGrants makes the controller's ClusterRole and its binding go with the release that creates them.
@@ -60,7 +58,7 @@ func updateFlag(mode Mode) string {
 // reviewBaseline makes sure that an update has something to be compared with.
 func (s *motorSource) reviewBaseline(situation Situation, deployed *motor.Config) []finding.Finding {
 	_, namespace := s.Release()
-	f := finding.Finding{Check: updateCheck, Severity: finding.Error}
+	f := finding.Finding{Severity: finding.Error}
 	switch volume, renumbered := s.cfg.RenumberedVolume(); {
 	case s.recalled.unmanaged && renumbered:
 		f.Origin, f.Fix = volume, "remove the disabled entries from storage before adopting the service"
@@ -88,7 +86,7 @@ func (s *motorSource) reviewBaseline(situation Situation, deployed *motor.Config
 func (s *motorSource) reviewChanges(situation Situation, deployed *motor.Config) []finding.Finding {
 	var findings []finding.Finding
 	for _, change := range s.cfg.ChangesFrom(deployed) {
-		f := finding.Finding{Check: updateCheck, Severity: finding.Error, Origin: change.Origin}
+		f := finding.Finding{Severity: finding.Error, Origin: change.Origin}
 		setting := change.Origin.Path + " " + change.Summary()
 		switch mode := situation.Mode; {
 		case mode == CountsOnly && !change.IsCount():
@@ -112,7 +110,7 @@ func (s *motorSource) reviewChanges(situation Situation, deployed *motor.Config)
 }
 
 func (s *motorSource) reviewScripts(mode Mode, deployed *motor.Config) []finding.Finding {
-	f := finding.Finding{Check: updateCheck, Severity: finding.Warning, Fix: "make sure that --motor-dir is the Motor version of the image"}
+	f := finding.Finding{Severity: finding.Warning, Fix: "make sure that --motor-dir is the Motor version of the image"}
 	switch changed, sameVersion := s.cfg.ChangedScripts(deployed), s.cfg.Generation() == deployed.Generation(); {
 	case !sameVersion:
 		f.Message = "the startup scripts are from another version of Motor than the deployed ones, and that version's pods differ"
@@ -131,7 +129,7 @@ func (s *motorSource) reviewOperator(situation Situation, deployed *motor.Config
 	name, namespace := s.Release()
 	if deployed != nil && deployed.UsesOperator() != s.cfg.UsesOperator() {
 		return []finding.Finding{{
-			Check: OperatorCheck, Severity: finding.Error, Origin: s.cfg.ModeOrigin(),
+			Severity: finding.Error, Origin: s.cfg.ModeOrigin(),
 			Message: "deploy_mode cannot change to or from infer_service_set in place: the new pods and Services need the NPUs and node ports that the old ones hold",
 			Fix:     fmt.Sprintf("delete the service first (kubectl mlplat delete %s -n %s), then deploy", name, namespace),
 		}}
@@ -140,9 +138,9 @@ func (s *motorSource) reviewOperator(situation Situation, deployed *motor.Config
 	for _, ignored := range s.cfg.IgnoredByOperator(situation.Bundle, s.recalled.live) {
 		remove := fmt.Sprintf("kubectl delete -n %s %s", namespace, kubectlNames(ignored.Stale))
 		f := finding.Finding{
-			Check: OperatorCheck, Severity: finding.Error, Origin: ignored.Origin,
+			Severity: finding.Error, Origin: ignored.Origin,
 			Message: fmt.Sprintf("changing %s has no effect: infer-operator never updates a workload or Service that exists", ignored.What),
-			Fix:     fmt.Sprintf("once it is deployed with --skip-check %s, have the operator make them anew: %s", OperatorCheck, remove),
+			Fix:     fmt.Sprintf("once it is deployed with --skip-check %s, have the operator make them anew: %s", motor.OperatorCheck().Name, remove),
 		}
 		if ignored.Earlier {
 			f.Severity = finding.Warning

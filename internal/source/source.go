@@ -23,8 +23,8 @@ type Source interface {
 	// Record returns what a revision stores. It holds no file positions, so the same settings give the same bytes.
 	Record() (release.Input, error)
 	// Review applies the format's own rules once the cluster has been read. It returns the bundle to plan with.
-	// Only its findings from the check named OperatorCheck can be skipped.
-	Review(Situation) (*bundle.Bundle, []finding.Finding, error)
+	// The reviews name each check of the registry that it has run.
+	Review(Situation) (*bundle.Bundle, finding.Reviews, error)
 	// CountNames lists what Scale accepts.
 	CountNames() []string
 	// Scale returns the source with other counts, keyed by COMPONENT or COMPONENT.ROLE.
@@ -35,9 +35,6 @@ type Source interface {
 	// WritePorts puts each port's Number in the user's files, and returns the source as they now read.
 	WritePorts([]bundle.Port) (Source, error)
 }
-
-// OperatorCheck names the findings about changes that an operator would ignore.
-const OperatorCheck = "operator"
 
 // Mode limits what a deploy may change.
 type Mode int

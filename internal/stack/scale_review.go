@@ -16,8 +16,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
-const scaleCheck = "scale"
-
 // reviewCounts refuses what a run may not change when it is limited to counts.
 func (s *stackSource) reviewCounts(situation source.Situation) ([]finding.Finding, error) {
 	last := situation.Last
@@ -67,7 +65,7 @@ func (s *stackSource) otherChanges(changes []config.Change, deployed *config.Con
 	for _, change := range changes {
 		if !allowed[change.Path] {
 			findings = append(findings, finding.Finding{
-				Check: scaleCheck, Severity: finding.Error, Origin: s.cfg.Origin(change.Path),
+				Severity: finding.Error, Origin: s.cfg.Origin(change.Path),
 				Message: fmt.Sprintf("%s was %s since revision %d, and is not a count", change.Path, change.Verb, situation.Last.Number),
 				Fix:     "undo that change, or deploy without --update-instance-num",
 			})
@@ -97,9 +95,9 @@ func renderedOtherwise(before *bundle.Bundle, last *release.Revision) []finding.
 		was := recorded[object.Ref()]
 		if was != nil && kinds.IsWorkload(object.Ref().Kind) && !bundle.SameAt(was, object.Manifest, "spec", "template") {
 			findings = append(findings, finding.Finding{
-				Check: scaleCheck, Severity: finding.Error,
-				Message: fmt.Sprintf("scaling would restart the pods of %s, which this version of the plugin renders otherwise than the one that wrote revision %d", object.Ref(), last.Number),
-				Fix:     "scale with that version, or accept the restart with a plain deploy",
+				Severity: finding.Error,
+				Message:  fmt.Sprintf("scaling would restart the pods of %s, which this version of the plugin renders otherwise than the one that wrote revision %d", object.Ref(), last.Number),
+				Fix:      "scale with that version, or accept the restart with a plain deploy",
 			})
 		}
 	}
@@ -115,9 +113,9 @@ func autoscaledElsewhere(situation source.Situation) []finding.Finding {
 		ref := bundle.Ref{Kind: target["kind"], Name: target["name"]}
 		if recorded[ref] != nil && planned[ref] != nil && !bundle.SameAt(recorded[ref], planned[ref], "spec", "replicas") {
 			findings = append(findings, finding.Finding{
-				Check: scaleCheck, Severity: finding.Error,
-				Message: fmt.Sprintf("%s decides the replicas of %s, so this count would have no effect", bundle.RefOf(autoscaler), ref),
-				Fix:     "change that autoscaler's limits, or delete it",
+				Severity: finding.Error,
+				Message:  fmt.Sprintf("%s decides the replicas of %s, so this count would have no effect", bundle.RefOf(autoscaler), ref),
+				Fix:      "change that autoscaler's limits, or delete it",
 			})
 		}
 	}
@@ -129,9 +127,9 @@ func unfinished(last *release.Revision) []finding.Finding {
 		return nil
 	}
 	return []finding.Finding{{
-		Check: scaleCheck, Severity: finding.Warning,
-		Message: fmt.Sprintf("revision %d (%s) was not finished, and this run also makes the changes that it left", last.Number, last.Action),
-		Fix:     "to drop those changes, roll back before scaling",
+		Severity: finding.Warning,
+		Message:  fmt.Sprintf("revision %d (%s) was not finished, and this run also makes the changes that it left", last.Number, last.Action),
+		Fix:      "to drop those changes, roll back before scaling",
 	}}
 }
 

@@ -68,11 +68,11 @@ func reviewAsCounts(t *testing.T, input source.Source, last *release.Revision) (
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, findings, err := input.Review(source.Situation{Mode: source.CountsOnly, Bundle: rendered, Live: &kube.Snapshot{}, Last: last})
+	_, reviews, err := input.Review(source.Situation{Mode: source.CountsOnly, Bundle: rendered, Live: &kube.Snapshot{}, Last: last})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, f := range findings {
+	for _, f := range reviews.All() {
 		messages = append(messages, f.Message)
 	}
 	return rendered, messages

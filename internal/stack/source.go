@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
@@ -69,12 +70,12 @@ func (s *stackSource) Record() (release.Input, error) {
 	return release.Input{Kind: InputKind, Config: encoded}, err
 }
 
-func (s *stackSource) Review(situation source.Situation) (*bundle.Bundle, []finding.Finding, error) {
+func (s *stackSource) Review(situation source.Situation) (*bundle.Bundle, finding.Reviews, error) {
 	adjusted := situation.WithShared(administratorsGrants(situation))
 	switch situation.Mode {
 	case source.CountsOnly:
 		findings, err := s.reviewCounts(situation)
-		return adjusted, findings, err
+		return adjusted, finding.Reviews{registry.Scale: findings}, err
 	case source.ConfigOnly:
 		return nil, nil, exit.Errorf(exit.Usage, "--update-config is for Motor's files; for a stack file, a plain deploy restarts only the pods whose settings changed")
 	default:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/deploy"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 )
@@ -71,10 +72,10 @@ func (s Streams) changes(result *deploy.Result) error {
 	return out.Flush()
 }
 
-func (s Streams) checks(checks []deploy.Check) error {
+func (s Streams) checks(checks []check.Verdict) error {
 	rows := make([][]string, len(checks))
-	for i, check := range checks {
-		rows[i] = []string{check.Name, check.Verdict}
+	for i, verdict := range checks {
+		rows[i] = []string{verdict.Name, verdict.Verdict}
 	}
 	return Table(s.Out, []string{"CHECK", "RESULT"}, rows)
 }

@@ -1,0 +1,119 @@
+// Package capacity places a plan's pods on the cluster's nodes.
+package capacity
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/check/capacity/placement"
+	"github.com/mlplat/kubectl-mlplat/internal/check/scheduler"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/stats"
+)
+
+// Check is the check named capacity.
+func Check() check.Check { return check.Check{Name: "capacity", Run: run} }
+
+func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
+	if !slices.ContainsFunc(in.Workloads, func(w *check.Workload) bool { return w.Starts() || in.Thorough && w.Replicas > 0 }) {
+		return nil
+	}
+	var demands []*demand
+	var reads errgroup.Group
+	reads.Go(func() (err error) {
+		demands, err = demandsOf(in)
+		return err
+	})
+	nodes, err := in.Nodes()
+	var pods []corev1.Pod
+	if err == nil {
+		pods, err = in.Pods()
+	}
+	if err := cmp.Or(reads.Wait(), err); err != nil {
+		return err
+	}
+	if len(nodes) == 0 {
+		r.Add(finding.Unknown, check.Subject{}, "not checked: the cluster has no nodes", "if an autoscaler adds them on demand, there is nothing to do")
+		return nil
+	}
+
+	c := newCluster(in.Namespace, nodes, demands)
+	// Without the other pods the nodes look emptier than they are, so a refusal still stands.
+	err = stats.EachPod(ctx, in.Client, stats.PodQuery{}, c.empty, c.occupy)
+	if err := r.Tolerate(check.RequestFailed("list the Pods of all namespaces", err)); err != nil {
+		return err
+	}
+	c.settle(pods)
+	c.judge(r)
+	return nil
+}
+
+func demandsOf(in *check.Inspection) ([]*demand, error) {
+	trials, err := in.Trials()
+	if err != nil {
+		return nil, err
+	}
+	demands := make([]*demand, len(in.Workloads))
+	for i, w := range in.Workloads {
+		demands[i] = &demand{Workload: w}
+		if w.Replicas == 0 {
+			continue
+		}
+		demands[i].pod = trials[w].Pod
+		for _, name := range check.MountedClaims(&w.Template.Spec) {
+			claims, err := in.Claims()
+			if check.UnlessAnswer(err) != nil {
+				return nil, err
+			}
+			volume, err := in.BoundVolume(claims[name])
+			if err != nil {
+				return nil, err
+			}
+			demands[i].volumes = append(demands[i].volumes, volume)
+		}
+	}
+	return demands, nil
+}
+
+// queued pods are meant to wait for room, or are placed by rules that we do not know.
+func (d *demand) queued() bool {
+	return scheduler.IsQueued(d.Workload) || scheduler.IsCustom(&d.pod.Spec) || len(d.pod.Spec.SchedulingGates) > 0
+}
+
+// mustFit reports whether a demand without room refuses the run. One that needs no more than it has only needs some node to accept it.
+func (c *cluster) mustFit(d *demand) bool {
+	return d.NeedsRoom() || d.Starts() && c.pools[d.pool].size == 0
+}
+
+// judge reports what cannot be placed, and drops the surge of rollouts that have no room for it.
+func (c *cluster) judge(r *check.Report) {
+	var binding, lenient []*demand
+	for _, d := range c.demands {
+		switch {
+		case d.unplaced() == 0:
+		case d.queued() || !c.mustFit(d):
+			lenient = append(lenient, d)
+		default:
+			binding = append(binding, d)
+		}
+		if d.unmodelled != "" && d.Starts() {
+			r.Add(finding.Unknown, d.Subject(), "not checked in full: the placement leaves out "+d.unmodelled, "if the pods stay Pending, 'kubectl mlplat status' says why")
+		}
+	}
+	all := slices.Concat(binding, lenient)
+	if c.solve(c.finalScene(all)) != placement.Fits {
+		binding = c.reportShortages(r, binding, c.refusalStands)
+		if !r.Refuses() {
+			all = c.reportShortages(r, slices.Concat(binding, lenient), func([]*demand) bool { return false })
+		}
+	}
+	// Where nodes are added on demand, the extra pod is what brings one.
+	if !r.Refuses() && !r.Lowered() {
+		c.checkSurge(r, all)
+	}
+}

@@ -1,0 +1,63 @@
+// Package check finds, before the first write, every reason why a plan cannot work.
+// It holds what the checks share. Each check has a package of its own, and package registry lists them.
+//
+// A false refusal is as bad as a miss. So a check gives an error only with proof, a warning
+// when it is unsure or the workload starts no new pod, and unknown when it may not look.
+package check
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
+)
+
+// Check is one entry of the registry.
+type Check struct {
+	// Name is how findings, flags and the checks key refer to it.
+	Name string
+	// Run reads the inspection and writes the report. It is nil for a check whose findings come in Input.Reviews.
+	Run func(context.Context, *Inspection, *Report) error
+	// Applies, if set, limits the check to some runs. In the others it has no verdict.
+	Applies func(*Inspection) bool
+	// Explains, if set, reports whether the check gives a better reason for a rejected change than the server's.
+	Explains func(*Inspection, *apply.Change) bool
+
+	// Mandatory means that the check can be neither skipped nor lowered.
+	Mandatory bool
+	// WarnsWhenSkipped means that skipping only lowers it, since silence would suggest that a change took effect.
+	WarnsWhenSkipped bool
+	// Consents are the flags with which a user accepts what the check would otherwise refuse.
+	Consents []Consent
+}
+
+// Consent is a boolean flag of every command that deploys. It counts only when it is typed.
+type Consent struct{ Flag, Usage string }
+
+// Input is a rehearsed plan and what the user has allowed. No check changes it.
+type Input struct {
+	Plan   *apply.Plan
+	Policy Policy
+	// Reviews are the findings of the checks that ran while the plan was made.
+	Reviews finding.Reviews
+
+	Adopt, ForceConflicts, CreateNamespace bool
+	// Consents names the Consent flags that were given.
+	Consents []string
+
+	// Collisions are the unsettled ones. The Plan has their Free ports, so that other findings show in the same run.
+	Collisions []nodeport.Collision
+	// PortsUnknown says why some node port could not be checked.
+	PortsUnknown string
+	// Record is the revision that the run would create. It is nil if the run writes nothing, and for a delete.
+	Record *corev1.Secret
+	// DropsRecords means that the run deletes revisions.
+	DropsRecords bool
+	// Waits means that the run will watch its workloads until they are ready.
+	Waits bool
+	// Thorough has unchanged workloads checked too.
+	Thorough bool
+}

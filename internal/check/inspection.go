@@ -1,0 +1,97 @@
+package check
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/stats"
+)
+
+// Inspection is what the checks of one run share. They only read it.
+type Inspection struct {
+	Input
+	Client         *kube.Client
+	Namespace      string
+	NamespaceState NamespaceState
+	// Workloads are those that the run writes or deletes, and with Thorough the unchanged ones too.
+	Workloads []*Workload
+
+	// Each of these reads the cluster when a check first calls it, and never again.
+	Trials         func() (map[*Workload]*Trial, error)
+	Pods           func() ([]corev1.Pod, error)
+	Claims         func() (map[string]*corev1.PersistentVolumeClaim, error)
+	StorageClasses func() ([]storagev1.StorageClass, error)
+	Nodes          func() ([]stats.Node, error)
+	limitRanges    func() ([]corev1.LimitRange, error)
+	volume         func(name string) (*corev1.PersistentVolume, error)
+
+	checks []Check
+}
+
+func inspect(ctx context.Context, client *kube.Client, checks []Check, input Input) (*Inspection, error) {
+	in := &Inspection{Input: input, Client: client, Namespace: input.Plan.Bundle.Namespace, checks: checks}
+	var err error
+	if in.Workloads, err = workloadsOf(input.Plan, input.Thorough); err != nil {
+		return nil, err
+	}
+	if in.NamespaceState, err = readNamespace(ctx, in); err != nil {
+		return nil, err
+	}
+
+	core, all := client.Typed.CoreV1(), metav1.ListOptions{}
+	in.Trials = sync.OnceValues(func() (map[*Workload]*Trial, error) { return tryPods(ctx, in) })
+	in.Pods = sync.OnceValues(func() ([]corev1.Pod, error) {
+		list, err := core.Pods(in.Namespace).List(ctx, all)
+		return list.Items, RequestFailed("list Pods", err)
+	})
+	in.limitRanges = sync.OnceValues(func() ([]corev1.LimitRange, error) {
+		list, err := core.LimitRanges(in.Namespace).List(ctx, all)
+		return list.Items, RequestFailed("list LimitRanges", err)
+	})
+	in.Claims = sync.OnceValues(func() (map[string]*corev1.PersistentVolumeClaim, error) {
+		list, err := core.PersistentVolumeClaims(in.Namespace).List(ctx, all)
+		claims := map[string]*corev1.PersistentVolumeClaim{}
+		for i, claim := range list.Items {
+			claims[claim.Name] = &list.Items[i]
+		}
+		return claims, RequestFailed("list PersistentVolumeClaims", err)
+	})
+	in.StorageClasses = sync.OnceValues(func() ([]storagev1.StorageClass, error) {
+		list, err := client.Typed.StorageV1().StorageClasses().List(ctx, all)
+		return list.Items, RequestFailed("list StorageClasses", err)
+	})
+	in.Nodes = sync.OnceValues(func() ([]stats.Node, error) {
+		nodes, err := stats.ListNodes(ctx, client, "")
+		return nodes, RequestFailed("list Nodes", err)
+	})
+	in.volume = OncePerKey(func(name string) (*corev1.PersistentVolume, error) {
+		volume, err := core.PersistentVolumes().Get(ctx, name, metav1.GetOptions{})
+		return volume, RequestFailed("get PersistentVolumes", err)
+	})
+	return in, nil
+}
+
+func (in *Inspection) creates(ref bundle.Ref) bool {
+	change := in.Plan.Change(ref)
+	return change != nil && change.Action == apply.Created
+}
+
+// PlannedWorkloads leaves out the workloads that the plan deletes.
+func (in *Inspection) PlannedWorkloads() []*Workload {
+	return slices.DeleteFunc(slices.Clone(in.Workloads), func(w *Workload) bool { return w.Change.Action == apply.Deleted })
+}
+
+// IsExplained reports whether some check gives its own reason for the server's rejection of a change.
+func (in *Inspection) IsExplained(change *apply.Change) bool {
+	return change.Rejection != nil && slices.ContainsFunc(in.checks, func(c Check) bool {
+		return c.Explains != nil && c.Explains(in, change)
+	})
+}

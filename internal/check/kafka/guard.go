@@ -1,0 +1,179 @@
+// Package kafka guards Kafka's data.
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+)
+
+const removeBrokersFlag = "remove-brokers"
+
+// Guard refuses what would lose Kafka's data. It goes by the cluster and the bundle, and so holds on every route.
+func Guard() check.Check {
+	return check.Check{
+		Name:      "kafka",
+		Run:       guard,
+		Applies:   func(in *check.Inspection) bool { return len(kafkaSets(in.Plan)) > 0 },
+		Explains:  explainsRejection,
+		Mandatory: true,
+		Consents: []check.Consent{
+			{Flag: removeBrokersFlag, Usage: "Agree to stop Kafka brokers, once their partitions have been moved"},
+		},
+	}
+}
+
+func guard(_ context.Context, in *check.Inspection, r *check.Report) error {
+	for _, set := range kafkaSets(in.Plan) {
+		if set.role() == bundle.RoleBroker {
+			set.checkBrokers(slices.Contains(in.Consents, removeBrokersFlag), r)
+		}
+		// With another identity the claim template differs too, which needs no second finding.
+		if set.checkIdentity(r) {
+			set.checkStorage(r)
+		}
+	}
+	return nil
+}
+
+// kafkaSet is one planned StatefulSet of a Kafka component.
+type kafkaSet struct {
+	plan   *apply.Plan
+	change *apply.Change
+	// planned is as rendered. live and recorded, which is the last revision's, may be nil.
+	planned, live, recorded *appsv1.StatefulSet
+}
+
+func kafkaSets(plan *apply.Plan) []kafkaSet {
+	var sets []kafkaSet
+	for _, object := range plan.Bundle.Objects {
+		planned := apply.ClaimingSet(object.Manifest)
+		if !isKafka(planned) {
+			continue
+		}
+		set := kafkaSet{plan: plan, change: plan.Change(object.Ref()), planned: planned}
+		set.live = apply.ClaimingSet(set.change.Live)
+		if plan.Last != nil {
+			recorded := plan.Last.Bundle.Objects
+			if i := slices.IndexFunc(recorded, func(o bundle.Object) bool { return o.Ref() == object.Ref() }); i >= 0 {
+				set.recorded = apply.ClaimingSet(recorded[i].Manifest)
+			}
+		}
+		sets = append(sets, set)
+	}
+	return sets
+}
+
+func isKafka(set *appsv1.StatefulSet) bool {
+	return set != nil && templateOf(set).Annotations[bundle.AnnotationKafkaMode] != ""
+}
+
+func templateOf(set *appsv1.StatefulSet) *corev1.PersistentVolumeClaim {
+	return &set.Spec.VolumeClaimTemplates[0]
+}
+
+func (s kafkaSet) role() string { return s.planned.Labels[bundle.LabelComponent] }
+
+// key is the subject for one of the component's keys in the stack file.
+func (s kafkaSet) key(key string) check.Subject {
+	return check.Subject{Name: "Kafka " + s.change.Component, Origin: cmp.Or(s.change.Keys[key], s.change.Origin), Component: s.change.Component}
+}
+
+// claims returns the existing claims of the pods with ordinals in [from, to).
+func (s kafkaSet) claims(from, to int64) []*corev1.PersistentVolumeClaim {
+	var claims []*corev1.PersistentVolumeClaim
+	for ordinal := from; ordinal < to; ordinal++ {
+		live := s.plan.Snapshot.Objects[apply.ClaimRef(templateOf(s.planned).Name, s.planned.Name, ordinal)]
+		if live == nil || live.GetDeletionTimestamp() != nil {
+			continue
+		}
+		if claim, err := bundle.As[corev1.PersistentVolumeClaim](live); err == nil {
+			claims = append(claims, claim)
+		}
+	}
+	return claims
+}
+
+// checkIdentity compares the plan with the cluster that wrote the data, and reports whether they are the same.
+// Replicas would not do: putting back a quorum that somebody scaled by hand is a repair.
+func (s kafkaSet) checkIdentity(r *check.Report) bool {
+	witnesses := s.claims(0, int64(*s.planned.Spec.Replicas))
+	startAnew := "to start anew and lose the data, delete the claims that it left: kubectl delete pvc -n " + s.planned.Namespace +
+		" -l " + bundle.LabelManagedBy + "=" + bundle.Manager + "," + bundle.LabelInstance + "=" + s.change.Component
+	if s.isRunning() {
+		startAnew = "to move, add a second Kafka component and mirror the topics to it"
+	}
+	if s.live != nil {
+		witnesses = append(witnesses, templateOf(s.live))
+	} else if s.change.Unreadable && s.recorded != nil {
+		witnesses = append(witnesses, templateOf(s.recorded))
+	}
+	for _, fixed := range []struct{ annotation, key, risk string }{
+		{bundle.AnnotationKafkaMode, "mode", "the other mode cannot read its metadata"},
+		{bundle.AnnotationKafkaQuorum, "quorum", "members with different lists of voters can elect two leaders and lose metadata"},
+		{bundle.AnnotationKafkaClusterID, "clusterId", "no pod starts on a volume of another cluster"},
+	} {
+		wanted := templateOf(s.planned).Annotations[fixed.annotation]
+		for _, witness := range witnesses {
+			if written := witness.Annotations[fixed.annotation]; written != "" && written != wanted {
+				r.Add(finding.Error, s.key(fixed.key),
+					fmt.Sprintf("%s was fixed at %s by the first install and cannot become %s: %s", fixed.key, written, wanted, fixed.risk),
+					fmt.Sprintf("keep %s: %s; %s", fixed.key, written, startAnew))
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// isRunning reports whether the component has a StatefulSet in the cluster.
+func (s kafkaSet) isRunning() bool {
+	for _, live := range s.plan.Snapshot.OfKind("StatefulSet") {
+		if labels := live.GetLabels(); bundle.ReleaseOf(labels) != "" && labels[bundle.LabelInstance] == s.change.Component {
+			return true
+		}
+	}
+	return false
+}
+
+func (s kafkaSet) checkBrokers(allowed bool, r *check.Report) {
+	wanted := int64(*s.planned.Spec.Replicas)
+	var had int64
+	switch {
+	case s.change.Autoscaled:
+		return
+	case s.live != nil:
+		had = apply.Replicas(s.change.Live)
+	case s.recorded != nil && (s.change.Unreadable || len(s.claims(wanted, int64(*s.recorded.Spec.Replicas))) > 0):
+		// The StatefulSet was deleted by hand, and its data is still there.
+		had = int64(*s.recorded.Spec.Replicas)
+	case len(s.claims(wanted, wanted+1)) > 0:
+		r.Add(finding.Warning, s.key("brokers"),
+			fmt.Sprintf("an earlier install left claims for more than %s; partitions that are only there will be offline", phrase.Count(int(wanted), "broker")),
+			"raise brokers, unless those were emptied before they were removed")
+	}
+	if had <= wanted {
+		return
+	}
+	var names []string
+	for ordinal := wanted; ordinal < had; ordinal++ {
+		names = append(names, fmt.Sprint(s.planned.Name, "-", ordinal))
+	}
+	cause := fmt.Sprintf("going from %s to %d stops %s, and Kafka moves no partition by itself: those with no other replica go offline",
+		phrase.Count(int(had), "broker"), wanted, phrase.Enumerate(names))
+	if allowed {
+		r.Add(finding.Warning, s.key("brokers"), cause, "the claims are kept, so raising brokers again brings the data back")
+	} else {
+		r.Add(finding.Error, s.key("brokers"), cause, "reassign the partitions with kafka-reassign-partitions.sh, then add --remove-brokers; the claims are kept")
+	}
+}

@@ -1,0 +1,53 @@
+package check
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+)
+
+// NamespaceState says whether the release's namespace takes new objects.
+type NamespaceState int
+
+// The states.
+const (
+	NamespaceActive NamespaceState = iota
+	NamespaceMissing
+	NamespaceTerminating
+)
+
+// readNamespace asks only when the rehearsal has not shown the answer, which it does even to a user who may not ask.
+func readNamespace(ctx context.Context, in *Inspection) (NamespaceState, error) {
+	writes := in.Plan.With(apply.Created, apply.Updated)
+	for _, change := range writes {
+		switch RefusalOf(change.Rejection) {
+		case RefusedNoNamespace:
+			return NamespaceMissing, nil
+		case RefusedTerminatingNamespace:
+			return NamespaceTerminating, nil
+		}
+		isNew := change.Live == nil && !change.Unreadable
+		if isNew && change.Result != nil && change.Result.GetNamespace() != "" {
+			return NamespaceActive, nil
+		}
+	}
+	if len(writes) == 0 && in.Record == nil {
+		return NamespaceActive, nil
+	}
+	namespace, err := in.Client.Typed.CoreV1().Namespaces().Get(ctx, in.Namespace, metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err):
+		return NamespaceMissing, nil
+	case err == nil && namespace.DeletionTimestamp != nil:
+		return NamespaceTerminating, nil
+	case err == nil || isAnswer(err):
+		// If this hides a terminating namespace, the dry run of the release's record finds it.
+		return NamespaceActive, nil
+	default:
+		return NamespaceActive, fmt.Errorf("reading namespace %s: %w", in.Namespace, err)
+	}
+}

@@ -1,0 +1,89 @@
+// Package ownership finds the objects and fields that a plan would take from somebody else.
+package ownership
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+)
+
+// Check is the check named ownership.
+func Check() check.Check { return check.Check{Name: "ownership", Run: run} }
+
+func run(_ context.Context, in *check.Inspection, r *check.Report) error {
+	for _, change := range in.Plan.With(apply.Created, apply.Updated) {
+		switch {
+		case change.Foreign && !in.Adopt:
+			r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("already in the cluster, and %s", ownerOf(change.Live)),
+				"rename the component, or add --adopt to make it part of release "+in.Plan.Bundle.Release)
+		case len(change.Conflicts) > 0 && !in.ForceConflicts:
+			r.Add(finding.Error, check.SubjectOf(change), describeConflicts(change.Conflicts),
+				"put the live value in the file ('kubectl mlplat diff' shows it), or add --force-conflicts to overwrite it")
+		case change.Restarts && isPaused(change.Result):
+			r.Add(finding.Error, check.SubjectOf(change), "somebody has paused its rollouts, so the new pods would never start",
+				"run 'kubectl rollout resume "+strings.ToLower(change.Ref().String())+"' first")
+		case change.Unreadable && change.Result != nil:
+			r.Add(finding.Unknown, check.SubjectOf(change), "you may write but not read this, so it may be someone else's",
+				"ask an administrator for the right to get it")
+		}
+	}
+	return nil
+}
+
+func isPaused(workload *unstructured.Unstructured) bool {
+	if workload == nil {
+		return false
+	}
+	paused, _, _ := unstructured.NestedBool(workload.Object, "spec", "paused")
+	return paused
+}
+
+// ownerOf names whoever an object belongs to, from the strongest sign that it carries.
+func ownerOf(live *unstructured.Unstructured) string {
+	if release := bundle.ReleaseOf(live.GetLabels()); release != "" {
+		return "owned by release " + release
+	}
+	if controller := metav1.GetControllerOf(live); controller != nil {
+		return fmt.Sprintf("owned by %s/%s", controller.Kind, controller.Name)
+	}
+	if release := live.GetAnnotations()["meta.helm.sh/release-name"]; release != "" {
+		return "owned by Helm release " + release
+	}
+	if manager := live.GetLabels()[bundle.LabelManagedBy]; manager != "" {
+		return "managed by " + manager
+	}
+	var managers []string
+	for _, entry := range live.GetManagedFields() {
+		if entry.Subresource == "" && !slices.Contains(managers, entry.Manager) {
+			managers = append(managers, entry.Manager)
+		}
+	}
+	if len(managers) == 0 {
+		return "part of no release"
+	}
+	return "part of no release (written by " + phrase.Enumerate(managers) + ")"
+}
+
+func describeConflicts(conflicts []apply.Conflict) string {
+	fields := map[string][]string{}
+	for _, conflict := range conflicts {
+		fields[conflict.Manager] = append(fields[conflict.Manager], conflict.Field)
+	}
+	var sentences []string
+	for _, manager := range slices.Sorted(maps.Keys(fields)) {
+		slices.Sort(fields[manager])
+		sentences = append(sentences, fmt.Sprintf("%q has changed %s", manager, phrase.Enumerate(fields[manager])))
+	}
+	return strings.Join(sentences, "; ")
+}

@@ -1,0 +1,172 @@
+// Package references finds what pods refer to and cannot have: Secrets, ConfigMaps, claims, accounts and classes.
+package references
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+)
+
+// reference is an object, or one key of it, that a pod cannot start without.
+type reference struct {
+	bundle.Ref
+	key string
+	// forPull marks an image pull Secret, which the kubelet does without if the registry lets it.
+	forPull bool
+}
+
+// referent is what is known of a referenced object. Of a Secret we keep only the names of its keys.
+type referent struct {
+	exists bool
+	pruned bool
+	keys   []string
+	// unknown is why it could not be read.
+	unknown error
+}
+
+// Check is the check named references.
+func Check() check.Check { return check.Check{Name: "references", Run: run} }
+
+func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
+	if err := r.Tolerate(checkObjectReferences(ctx, in, r)); err != nil {
+		return err
+	}
+	if err := r.Tolerate(checkClaims(in, r)); err != nil {
+		return err
+	}
+	return checkStorageClasses(ctx, in, r)
+}
+
+func checkObjectReferences(ctx context.Context, in *check.Inspection, r *check.Report) error {
+	trials, err := in.Trials()
+	if err != nil {
+		return err
+	}
+	references, wanted := map[*check.Workload][]reference{}, map[bundle.Ref]bool{}
+	for _, w := range in.PlannedWorkloads() {
+		references[w] = dataReferences(&w.Template.Spec)
+		for _, ref := range admissionReferences(&w.Template.Spec) {
+			// The pod's dry run has looked these up, with rights that the user may lack.
+			if in.Plan.Change(ref.Ref) != nil || !trials[w].Resolved && !slices.Contains(trials[w].Missing, ref.Ref) {
+				references[w] = append(references[w], ref)
+			} else if slices.Contains(trials[w].Missing, ref.Ref) {
+				reportReference(r, w, ref, referent{}, in.Namespace)
+			}
+		}
+		for _, ref := range references[w] {
+			wanted[ref.Ref] = true
+		}
+	}
+	refs := slices.SortedFunc(maps.Keys(wanted), bundle.Ref.Compare)
+	referents, err := check.Concurrently(refs, func(ref bundle.Ref) (referent, error) { return lookUp(ctx, in, ref) })
+	if err != nil {
+		return err
+	}
+	for _, w := range in.PlannedWorkloads() {
+		for _, ref := range references[w] {
+			i, _ := slices.BinarySearchFunc(refs, ref.Ref, bundle.Ref.Compare)
+			if err := r.Tolerate(referents[i].unknown); err != nil {
+				return err
+			}
+			reportReference(r, w, ref, referents[i], in.Namespace)
+		}
+	}
+	return nil
+}
+
+func reportReference(r *check.Report, w *check.Workload, ref reference, found referent, namespace string) {
+	name := ref.Kind + " " + ref.Name
+	switch {
+	case found.unknown != nil:
+	case found.pruned:
+		r.Add(w.Severity(), w.Subject(), name+" is part of the release, and this run would delete it", "stop using it, or keep what creates it")
+	case !found.exists && ref.forPull:
+		r.Add(finding.Warning, w.Subject(), fmt.Sprintf("image pull Secret %s does not exist in namespace %s, so pulling a private image will fail", ref.Name, namespace),
+			fmt.Sprintf("create it with 'kubectl -n %s create secret docker-registry %s ...', or remove it from imagePullSecrets", namespace, ref.Name))
+	case !found.exists && (ref.Kind == "PriorityClass" || ref.Kind == "RuntimeClass"):
+		r.Add(w.Severity(), w.Subject(), name+" does not exist", "name one that does, or ask an administrator to create it")
+	case !found.exists:
+		r.Add(w.Severity(), w.Subject(), fmt.Sprintf("%s does not exist in namespace %s", name, namespace), "create it first, or correct the name")
+	case ref.key != "" && !slices.Contains(found.keys, ref.key):
+		r.Add(w.Severity(), w.Subject(), fmt.Sprintf("%s has no key %q", name, ref.key), choose("add the key", ref.key, found.keys))
+	}
+}
+
+// choose words the fix for a name that is not among the known ones.
+func choose(otherwise, name string, known []string) string {
+	if likely := document.Suggest(name, known); likely != "" {
+		return fmt.Sprintf("did you mean %q? If not, %s", likely, otherwise)
+	}
+	if len(known) == 0 {
+		return otherwise
+	}
+	return fmt.Sprintf("%s, or use one that exists: %s", otherwise, phrase.Enumerate(slices.Sorted(slices.Values(known))))
+}
+
+// lookUp finds an object as it will be once the plan has run.
+func lookUp(ctx context.Context, in *check.Inspection, ref bundle.Ref) (referent, error) {
+	if change := in.Plan.Change(ref); change != nil {
+		found := referent{exists: true, pruned: change.Action == apply.Deleted}
+		for _, object := range []*unstructured.Unstructured{change.Manifest, change.Result} {
+			found.keys = append(found.keys, configMapKeys(object)...)
+		}
+		return found, nil
+	}
+	var keys []string
+	var err error
+	api, options := in.Client.Typed, metav1.GetOptions{}
+	switch ref.Kind {
+	case "Secret":
+		var secret *corev1.Secret
+		secret, err = api.CoreV1().Secrets(in.Namespace).Get(ctx, ref.Name, options)
+		keys = slices.Sorted(maps.Keys(secret.Data))
+	case "PriorityClass":
+		_, err = api.SchedulingV1().PriorityClasses().Get(ctx, ref.Name, options)
+	case "RuntimeClass":
+		_, err = api.NodeV1().RuntimeClasses().Get(ctx, ref.Name, options)
+	default:
+		var object *unstructured.Unstructured
+		object, err = in.Client.Get(ctx, in.Namespace, ref)
+		keys = configMapKeys(object)
+	}
+	if err == nil || apierrors.IsNotFound(err) {
+		return referent{exists: err == nil, keys: keys}, nil
+	}
+	return referent{unknown: check.RequestFailed("get "+ref.Kind+" objects", err)}, check.UnlessAnswer(err)
+}
+
+func configMapKeys(object *unstructured.Unstructured) []string {
+	if object == nil {
+		return nil
+	}
+	text, _ := object.Object["data"].(map[string]any)
+	binary, _ := object.Object["binaryData"].(map[string]any)
+	return append(slices.Sorted(maps.Keys(text)), slices.Sorted(maps.Keys(binary))...)
+}
+
+// admissionReferences are those without which the server refuses the pod.
+func admissionReferences(spec *corev1.PodSpec) []reference {
+	references := []reference{
+		{Ref: bundle.Ref{Kind: "ServiceAccount", Name: spec.ServiceAccountName}},
+		{Ref: bundle.Ref{Kind: "PriorityClass", Name: spec.PriorityClassName}},
+		{Ref: bundle.Ref{Kind: "RuntimeClass", Name: ptr.Deref(spec.RuntimeClassName, "")}},
+	}
+	return slices.DeleteFunc(references, func(ref reference) bool {
+		// Every namespace is given a default account.
+		return ref.Name == "" || ref.Ref == bundle.Ref{Kind: "ServiceAccount", Name: "default"}
+	})
+}

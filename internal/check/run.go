@@ -1,0 +1,134 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+)
+
+// Result is what the checks found.
+type Result struct {
+	// Findings are in the order of the checks, and within one in the order of the plan.
+	Findings []finding.Finding
+	Verdicts []Verdict
+	// Adjustments are what the findings take for granted, so the caller has to plan again with them.
+	Adjustments      Adjustments
+	NamespaceMissing bool
+}
+
+// Verdict is the outcome of one check: passed, skipped, or the worst severity among its findings.
+type Verdict struct {
+	Name    string `json:"name"`
+	Verdict string `json:"verdict"`
+}
+
+// Adjustments are the changes to a plan that the checks ask for.
+type Adjustments struct {
+	// NoSurge names the Deployments that must stop an old pod before they start a new one.
+	NoSurge []bundle.Ref
+}
+
+// Run runs the checks concurrently. It fails only if the cluster gives no answer.
+func Run(ctx context.Context, client *kube.Client, checks []Check, input Input) (Result, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	in, err := inspect(ctx, client, checks, input)
+	if err != nil {
+		return Result{}, err
+	}
+	var reports []*Report
+	for _, c := range checks {
+		if !c.appliesTo(in) {
+			continue
+		}
+		r := &Report{check: c.Name, level: in.Policy.LevelOf(c, in.Plan.Bundle)}
+		reports = append(reports, r)
+		if r.level != Skipped || c.WarnsWhenSkipped {
+			group.Go(func() error { return c.run(ctx, in, r) })
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return Result{}, err
+	}
+
+	result := Result{NamespaceMissing: in.NamespaceState == NamespaceMissing}
+	result.Adjustments.NoSurge = warnOfDroppedSurges(reports)
+	for _, r := range reports {
+		result.Findings = append(result.Findings, r.Findings()...)
+		result.Verdicts = append(result.Verdicts, r.verdict())
+	}
+	return result, nil
+}
+
+func (c Check) appliesTo(in *Inspection) bool {
+	if c.Run == nil {
+		_, reviewed := in.Reviews[c.Name]
+		return reviewed
+	}
+	return c.Applies == nil || c.Applies(in)
+}
+
+func (c Check) run(ctx context.Context, in *Inspection, r *Report) error {
+	if c.Run == nil {
+		for _, f := range in.Reviews[c.Name] {
+			r.entries = append(r.entries, &entry{Finding: f})
+		}
+		return nil
+	}
+	if err := r.Tolerate(c.Run(ctx, in, r)); err != nil {
+		return fmt.Errorf("the %s check: %w", c.Name, err)
+	}
+	return nil
+}
+
+// warnOfDroppedSurges warns of each gap once, under the first check that found a reason for it.
+func warnOfDroppedSurges(reports []*Report) []bundle.Ref {
+	var dropped []bundle.Ref
+	for _, r := range reports {
+		for _, drop := range r.DroppedSurges {
+			if slices.Contains(dropped, drop.Change.Ref()) {
+				continue
+			}
+			dropped = append(dropped, drop.Change.Ref())
+			gap := "it runs one pod short meanwhile"
+			if drop.Replicas == 1 {
+				gap = "it is down until the new pod is ready"
+			}
+			cause := fmt.Sprintf("%s, so the rollout stops an old pod first (maxSurge 0) and %s", drop.cause, gap)
+			r.Add(finding.Warning, drop.Subject(), cause, "to avoid the gap, "+drop.remedy)
+		}
+	}
+	return dropped
+}
+
+// Refusal is the error that ends a run with these findings, or nil if none of them blocks.
+func Refusal(findings []finding.Finding) error {
+	count := 0
+	var strict []string
+	for _, f := range findings {
+		if f.Blocks() {
+			count++
+		}
+		if f.Strict && !slices.Contains(strict, f.Check) {
+			strict = append(strict, f.Check)
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	reason := "the problem above"
+	if count > 1 {
+		reason = fmt.Sprintf("the %d problems above", count)
+	}
+	if len(strict) > 0 {
+		reason += fmt.Sprintf(" (--strict or the checks key allows no warning or unknown of %s)", phrase.Enumerate(strict))
+	}
+	return exit.Errorf(exit.Refused, "refused for %s; nothing was changed", reason)
+}

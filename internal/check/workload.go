@@ -1,0 +1,113 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/stats"
+)
+
+// Workload is a set of identical pods, and what the plan does to it.
+type Workload struct {
+	kinds.PodSet
+	Change *apply.Change
+	// LiveReplicas is how many pods it asks for now.
+	LiveReplicas int
+	// Restarts means that every running pod will be replaced.
+	Restarts bool
+	// Heavier means that a new pod asks for more of something than an old one.
+	Heavier bool
+}
+
+// Subject names the workload in a finding.
+func (w *Workload) Subject() Subject {
+	return Subject{Name: w.ID.String(), Origin: w.Change.Origin, Component: w.Change.Component}
+}
+
+// Starts reports whether the plan makes the workload start a pod.
+func (w *Workload) Starts() bool {
+	return w.Replicas > 0 && (w.Restarts || w.Replicas > w.LiveReplicas)
+}
+
+// NeedsRoom reports whether it needs room for that. One that shrinks as it restarts only gives room back.
+func (w *Workload) NeedsRoom() bool {
+	return w.Starts() && (w.Heavier || w.Replicas >= w.LiveReplicas)
+}
+
+// Surges reports whether its rollout needs room for one pod more than its replicas.
+func (w *Workload) Surges() bool { return w.StartsFirst && w.Restarts && w.Replicas > 0 }
+
+// Keeps returns how many of its existing pods outlast the run.
+func (w *Workload) Keeps(existing int) int {
+	if w.Restarts {
+		return 0
+	}
+	return min(existing, w.Replicas)
+}
+
+// Severity never lets a fault block a run that does not make it worse.
+func (w *Workload) Severity() finding.Severity { return finding.ErrorIf(w.Starts()) }
+
+func workloadsOf(plan *apply.Plan, withUnchanged bool) ([]*Workload, error) {
+	var workloads []*Workload
+	for _, change := range plan.Changes {
+		if change.Action == apply.Unchanged && !withUnchanged {
+			continue
+		}
+		changed, err := workloadsIn(change)
+		if err != nil {
+			return nil, err
+		}
+		workloads = append(workloads, changed...)
+	}
+	return workloads, nil
+}
+
+func workloadsIn(change *apply.Change) ([]*Workload, error) {
+	before, err := kinds.PodSets(change.Live)
+	if err != nil {
+		return nil, err
+	}
+	// The server's result has what webhooks and other managers add.
+	after, err := kinds.PodSets(cmp.Or(change.Result, change.Manifest))
+	if err != nil {
+		return nil, err
+	}
+	workloads := make([]*Workload, len(after))
+	for i, set := range after {
+		w := &Workload{PodSet: set, Change: change}
+		if j := slices.IndexFunc(before, func(old kinds.PodSet) bool { return old.ID == set.ID }); j >= 0 {
+			w.LiveReplicas = before[j].Replicas
+			w.Restarts = change.Restarts && kinds.Of(change.Ref().Kind).RollsOut
+			w.Heavier = w.Restarts && asksMore(set.Template, before[j].Template)
+		}
+		switch {
+		case change.Action == apply.Deleted:
+			w.Replicas = 0
+		case change.Action == apply.Unchanged && change.Live == nil:
+			w.LiveReplicas = w.Replicas
+		case change.Autoscaled && change.Live != nil:
+			w.Replicas = w.LiveReplicas
+		}
+		workloads[i] = w
+	}
+	return workloads, nil
+}
+
+func asksMore(template, than corev1.PodTemplateSpec) bool {
+	now, before := stats.FootprintOf(&corev1.Pod{Spec: template.Spec}), stats.FootprintOf(&corev1.Pod{Spec: than.Spec})
+	exceeds := func(now, before stats.Resources) bool {
+		for name, amount := range now {
+			if amount > before[name] {
+				return true
+			}
+		}
+		return false
+	}
+	return exceeds(now.Requests, before.Requests) || exceeds(now.Limits, before.Limits)
+}
