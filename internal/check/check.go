@@ -30,6 +30,8 @@ type Check struct {
 	Mandatory bool
 	// WarnsWhenSkipped means that skipping only lowers it, since silence would suggest that a change took effect.
 	WarnsWhenSkipped bool
+	// Adjusts means that the check may ask for Adjustments, and so has a say in what is written.
+	Adjusts bool
 	// Consents are the flags with which a user accepts what the check would otherwise refuse.
 	Consents []Consent
 }
@@ -54,6 +56,8 @@ type Input struct {
 	PortsUnknown string
 	// Record is the revision that the run would create. It is nil if the run writes nothing, and for a delete.
 	Record *corev1.Secret
+	// SpareRecord means that an old revision may be deleted to make room for the Record.
+	SpareRecord bool
 	// DropsRecords means that the run deletes revisions.
 	DropsRecords bool
 	// Waits means that the run will watch its workloads until they are ready.

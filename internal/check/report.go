@@ -12,9 +12,10 @@ import (
 
 // Report gathers the findings of one check. Those with one cause become one finding, however many objects it affects.
 type Report struct {
-	check   string
-	level   Level
-	entries []*entry
+	check     string
+	mandatory bool
+	level     Level
+	entries   []*entry
 	// DroppedSurges are the rollouts that must do without their extra pod.
 	DroppedSurges []DroppedSurge
 }

@@ -19,6 +19,8 @@ type Result struct {
 	// Findings are in the order of the checks, and within one in the order of the plan.
 	Findings []finding.Finding
 	Verdicts []Verdict
+	// Guarded are the errors among Findings that come from mandatory checks.
+	Guarded []finding.Finding
 	// Adjustments are what the findings take for granted, so the caller has to plan again with them.
 	Adjustments      Adjustments
 	NamespaceMissing bool
@@ -48,7 +50,7 @@ func Run(ctx context.Context, client *kube.Client, checks []Check, input Input) 
 		if !c.appliesTo(in) {
 			continue
 		}
-		r := &Report{check: c.Name, level: in.Policy.LevelOf(c, in.Plan.Bundle)}
+		r := &Report{check: c.Name, mandatory: c.Mandatory, level: in.Policy.LevelOf(c, in.Plan.Bundle)}
 		reports = append(reports, r)
 		if r.level != Skipped || c.WarnsWhenSkipped {
 			group.Go(func() error { return c.run(ctx, in, r) })
@@ -63,6 +65,10 @@ func Run(ctx context.Context, client *kube.Client, checks []Check, input Input) 
 	for _, r := range reports {
 		result.Findings = append(result.Findings, r.Findings()...)
 		result.Verdicts = append(result.Verdicts, r.verdict())
+		if r.mandatory {
+			errs := slices.DeleteFunc(r.Findings(), func(f finding.Finding) bool { return f.Severity != finding.Error })
+			result.Guarded = append(result.Guarded, errs...)
+		}
 	}
 	return result, nil
 }

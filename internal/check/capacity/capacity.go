@@ -17,7 +17,7 @@ import (
 )
 
 // Check is the check named capacity.
-func Check() check.Check { return check.Check{Name: "capacity", Run: run} }
+func Check() check.Check { return check.Check{Name: "capacity", Run: run, Adjusts: true} }
 
 func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 	if !slices.ContainsFunc(in.Workloads, func(w *check.Workload) bool { return w.Starts() || in.Thorough && w.Replicas > 0 }) {

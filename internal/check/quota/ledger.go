@@ -21,6 +21,8 @@ type charge struct {
 	usage  amount.Sums
 	// required charges can refuse the run. The rest belong to workloads that do not grow.
 	required bool
+	// swaps means that as much is given back first. It adds nothing, yet a quota that is exceeded still refuses it.
+	swaps bool
 }
 
 // ledger is one quota's account of the plan.
@@ -43,7 +45,7 @@ func objectLedger(quota *corev1.ResourceQuota, charges []charge) ledger {
 func (l ledger) total(requiredOnly bool) amount.Sums {
 	total := maps.Clone(l.base)
 	for _, c := range l.charges {
-		if c.required || !requiredOnly {
+		if counts := c.required || !requiredOnly; counts && !c.swaps {
 			total.Add(c.usage, 1)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // Check is the check named quota.
-func Check() check.Check { return check.Check{Name: "quota", Run: run} }
+func Check() check.Check { return check.Check{Name: "quota", Run: run, Adjusts: true} }
 
 func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 	if in.NamespaceState != check.NamespaceActive || len(in.PlannedWorkloads()) == 0 && in.Record == nil {
@@ -139,10 +139,20 @@ func objectCharges(in *check.Inspection, r *check.Report, quotas []corev1.Resour
 		charges = append(charges, c)
 	}
 	if in.Record != nil {
-		charges = append(charges,
-			charge{about: check.Subject{Name: "the release's record"}, usage: countUsage(corev1.Resource("secrets")), required: true,
-				remedy: fmt.Sprintf("delete an old revision (any Secret mlplat.%s.vN but the newest)", in.Plan.Bundle.Release)},
-			charge{about: check.Subject{Name: "the release's lock"}, usage: countUsage(schema.GroupResource{Group: "coordination.k8s.io", Resource: "leases"}), required: true})
+		charges = append(charges, recordCharge(in), lockCharge())
 	}
 	return charges, r.Tolerate(err)
+}
+
+func recordCharge(in *check.Inspection) charge {
+	return charge{
+		about: check.Subject{Name: "the release's record"}, usage: countUsage(corev1.Resource("secrets")), required: true,
+		remedy: fmt.Sprintf("delete an old revision (any Secret mlplat.%s.vN but the newest)", in.Plan.Bundle.Release),
+		swaps:  in.SpareRecord,
+	}
+}
+
+func lockCharge() charge {
+	leases := schema.GroupResource{Group: "coordination.k8s.io", Resource: "leases"}
+	return charge{about: check.Subject{Name: "the release's lock"}, usage: countUsage(leases), required: true}
 }

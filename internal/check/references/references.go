@@ -39,7 +39,7 @@ type referent struct {
 }
 
 // Check is the check named references.
-func Check() check.Check { return check.Check{Name: "references", Run: run} }
+func Check() check.Check { return check.Check{Name: "references", Run: run, Adjusts: true} }
 
 func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 	if err := r.Tolerate(checkObjectReferences(ctx, in, r)); err != nil {

@@ -44,6 +44,11 @@ func All() []check.Check {
 	}
 }
 
+// Adjusting returns the checks that may change what a run writes.
+func Adjusting() []check.Check {
+	return slices.DeleteFunc(All(), func(c check.Check) bool { return !c.Adjusts })
+}
+
 // Names lists every check.
 func Names() []string { return namesOf(All()) }
 
