@@ -13,6 +13,8 @@ import (
 type expander struct {
 	file     string
 	problems *Problems
+	// literals is set for JSON that must reach another program as it was typed.
+	literals map[*yaml.Node]string
 	values   int
 	bytes    int
 	// exceeded is set once a limit has been reported, and ends the walk.
@@ -39,7 +41,7 @@ func (e *expander) expand(source *yaml.Node, path string, line, depth int) *Node
 			n.Items = append(n.Items, e.expand(item, Item(path, i), item.Line, depth+1))
 		}
 	default:
-		n.Text, n.unquoted = source.Value, source.Style == 0
+		n.Text, n.unquoted, n.literal = source.Value, source.Style == 0, e.literals[source]
 		if source.Tag != "!!null" {
 			n.Kind = Scalar
 		}
@@ -72,14 +74,14 @@ func (e *expander) expandFields(n *Node, source *yaml.Node, path string, depth i
 			}
 		case key.Style == 0 && startsWithSmartQuote(key.Value):
 			e.problems.Addf(at.Origin(path), "%s", smartQuotes)
-		case strings.ContainsRune(key.Value, '\u00a0'):
+		case e.literals == nil && strings.ContainsRune(key.Value, '\u00a0'):
 			e.problems.Addf(at.Origin(path), "%s", noBreakSpace)
-		case strings.HasPrefix(key.Value, "\u3000"):
+		case e.literals == nil && strings.HasPrefix(key.Value, "\u3000"):
 			e.problems.Addf(at.Origin(path), "%s", fullWidth)
 		case duplicate:
 			e.problems.Addf(at.Origin(Child(path, key.Value)), "duplicate key, first set on line %d; keep one", first.Place.Line)
 		default:
-			n.Fields[key.Value] = e.expand(value, Child(path, key.Value), at.Line, depth+1)
+			n.Put(key.Value, e.expand(value, Child(path, key.Value), at.Line, depth+1))
 		}
 	}
 	for _, base := range merged {
@@ -88,7 +90,7 @@ func (e *expander) expandFields(n *Node, source *yaml.Node, path string, depth i
 		}
 		for key, value := range base.Fields {
 			if _, set := n.Fields[key]; !set {
-				n.Fields[key] = value
+				n.Put(key, value)
 			}
 		}
 	}

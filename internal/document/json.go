@@ -8,7 +8,27 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
+
+// ParseJSON reads a file that must be JSON, which may stand between --- fences. Its values keep their types and
+// their spelling. If it cannot be read, the faults are added to problems and the result is nil.
+func ParseJSON(name, content string, problems *Problems) *Node {
+	source, literals, faults := parseJSON(name, content)
+	var root *Node
+	if len(faults) == 0 {
+		e := expander{file: name, problems: &faults, literals: literals}
+		root = e.expand(source, "", source.Line, 0)
+	}
+	if len(faults) > 0 {
+		*problems = append(*problems, faults...)
+		return nil
+	}
+	return root
+}
+
+var fences = regexp.MustCompile(`\A\s*---[ \t\r]*\n|\n(---|\.\.\.)\s*\z`)
 
 // isJSON goes by the start of the text, as standard input has no name.
 func isJSON(content string) bool {
@@ -16,8 +36,11 @@ func isJSON(content string) bool {
 	return isObject && strings.HasPrefix(strings.TrimSpace(rest), `"`)
 }
 
-// ExplainJSON returns the line and the likely cause of a JSON text's first syntax error, or 0 if it has none.
-func ExplainJSON(content string) (int, string) {
+// explainJSON returns the line and the likely cause of a JSON text's first syntax error, or 0 if it has none.
+func explainJSON(content string) (int, string) {
+	if strings.TrimSpace(content) == "" {
+		return 1, "the file is empty"
+	}
 	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(content), new(json.RawMessage)))
 	if !ok {
 		return 0, ""
@@ -61,33 +84,45 @@ func ExplainJSON(content string) (int, string) {
 	}
 }
 
-// parseJSON gives valid JSON the form of parsed YAML. The YAML parser itself refuses some JSON, such as "\/" and escaped emoji.
-func parseJSON(content string) (*yaml.Node, error) {
+// parseJSON gives JSON the form of parsed YAML, and returns the text of each value.
+// The YAML parser itself refuses some JSON, such as "\/" and escaped emoji.
+func parseJSON(name, content string) (*yaml.Node, map[*yaml.Node]string, Problems) {
+	// Blanking the fences keeps every offset and line.
+	content = fences.ReplaceAllStringFunc(content, strings.NewReplacer("-", " ", ".", " ").Replace)
+	if line, cause := explainJSON(content); line > 0 {
+		return nil, nil, Problems{{Origin: bundle.Origin{File: name, Line: line}, Message: cause}}
+	}
 	tokens := json.NewDecoder(strings.NewReader(content))
 	tokens.UseNumber()
 	at := newCursor(content)
-	open := []*yaml.Node{{}}
-	for {
-		for start := len(content) - len(strings.TrimLeft(content[tokens.InputOffset():], " \t\r\n,:")); at.offset < start; {
+	top, literals := &yaml.Node{}, map[*yaml.Node]string{}
+	starts := map[*yaml.Node]int{}
+	for open := []*yaml.Node{top}; len(open) > 1 || len(top.Content) == 0; {
+		start := len(content) - len(strings.TrimLeft(content[tokens.InputOffset():], " \t\r\n,:"))
+		for at.offset < start {
 			at.advance()
 		}
 		token, err := tokens.Token()
 		if err != nil {
-			return nil, err
+			return nil, nil, Problems{{Origin: bundle.Origin{File: name, Line: at.line}, Message: "invalid JSON: " + err.Error()}}
 		}
 		if token == json.Delim('}') || token == json.Delim(']') {
-			if open = open[:len(open)-1]; len(open) == 1 {
-				return open[0].Content[0], nil
-			}
+			closed := open[len(open)-1]
+			literals[closed] = content[starts[closed]:tokens.InputOffset()]
+			open = open[:len(open)-1]
 			continue
 		}
 		n, parent := jsonNode(token), open[len(open)-1]
 		n.Line, n.Column = at.line, at.column
 		parent.Content = append(parent.Content, n)
-		if n.Kind != yaml.ScalarNode {
+		if n.Kind == yaml.ScalarNode {
+			literals[n] = content[start:tokens.InputOffset()]
+		} else {
+			starts[n] = start
 			open = append(open, n)
 		}
 	}
+	return top.Content[0], literals, nil
 }
 
 func jsonNode(token json.Token) *yaml.Node {

@@ -33,14 +33,8 @@ func parseFile(file File) (Text, []*yaml.Node, error) {
 	}
 	content := text.Content
 	if isJSON(content) {
-		if line, cause := ExplainJSON(content); line > 0 {
-			return Text{}, nil, ErrorAt(bundle.Origin{File: file.Name, Line: line}, "%s", cause)
-		}
-		document, err := parseJSON(content)
-		if err != nil {
-			return Text{}, nil, ErrorAt(bundle.Origin{File: file.Name}, "invalid JSON: %v", err)
-		}
-		return text, []*yaml.Node{document}, nil
+		document, _, faults := parseJSON(file.Name, content)
+		return text, []*yaml.Node{document}, faults.Err()
 	}
 	// The parser knows only this version of the directive. Scalars stay text, so the two read alike.
 	if strings.HasPrefix(content, "%YAML 1.2") {

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -36,10 +37,52 @@ func Assign(root *Node, rootType reflect.Type, path, text string, problems *Prob
 		}
 		e := expander{file: SetFlag, problems: problems}
 		value = e.expand(documents[0], path, 0, 0)
-		value.forgetLines()
+		value.Walk(forgetLine)
 	}
-	if _, err := put(root, segments, value); err != nil {
+	if _, err := put(root, segments, value, Overlay); err != nil {
 		problems.Addf(at.Origin(path), "%v", err)
+	}
+}
+
+// AssignJSON applies one --set path=text to what ParseJSON read. With no type to go by, it reads text as JSON,
+// unless that is none or takes the place of a string. The value replaces the old one whole.
+func AssignJSON(root *Node, path, text string) error {
+	segments, _, err := parsePath(nil, path)
+	if err != nil {
+		return errors.New("the path is not a series of keys joined by dots")
+	}
+	old, name := root, ""
+	for _, step := range segments {
+		if old, err = old.stepInto(name, step); err != nil {
+			return err
+		}
+		name = cmp.Or(step.key, Item(name, step.index))
+	}
+	value := ParseJSON(SetFlag, text, &Problems{})
+	replacesString := old != nil && old.JSONType() == JSONString
+	if value == nil || (replacesString && value.Kind != Null) {
+		value = NewJSONString(text)
+	}
+	value.Walk(func(n *Node) { n.Place = Place{File: SetFlag} })
+	_, err = put(root, segments, value, func(_, value *Node) *Node { return value })
+	return err
+}
+
+// stepInto returns what n holds at step, or nil. It fails if n, which is called name, has another shape.
+func (n *Node) stepInto(name string, step segment) (*Node, error) {
+	shape := JSONObject
+	if step.key == "" {
+		shape = JSONArray
+	}
+	switch {
+	case n.Get() == nil:
+		return nil, nil
+	case n.JSONType() != shape:
+		return nil, fmt.Errorf("%s is %s, not %s", name, n.JSONType(), shape)
+	case shape == JSONArray && step.index < len(n.Items):
+		return n.Items[step.index], nil
+	default:
+		return n.Get(step.key), nil
 	}
 }
 
@@ -51,19 +94,19 @@ func takesCollection(target reflect.Type, text string) bool {
 	return target.Kind() == reflect.Slice || target.Kind() == reflect.Map || target.Kind() == reflect.Struct
 }
 
-// put returns n, or what replaces it, with value set at the end of segments.
-func put(n *Node, segments []segment, value *Node) (*Node, error) {
+// put returns n, or what replaces it, with value combined with what is at the end of segments.
+func put(n *Node, segments []segment, value *Node, combine func(old, value *Node) *Node) (*Node, error) {
 	if len(segments) == 0 {
-		return Overlay(n, value), nil
+		return combine(n, value), nil
 	}
 	step, rest := segments[0], segments[1:]
 	if step.key != "" {
 		if n == nil || n.Kind != Map {
 			n = NewMap(value.Place)
 		}
-		field, err := put(n.Fields[step.key], rest, value)
+		field, err := put(n.Fields[step.key], rest, value, combine)
 		if err == nil {
-			n.Fields[step.key] = field
+			n.Put(step.key, field)
 		}
 		return n, err
 	}
@@ -76,7 +119,7 @@ func put(n *Node, segments []segment, value *Node) (*Node, error) {
 	if step.index == len(n.Items) {
 		n.Items = append(n.Items, NewMap(value.Place))
 	}
-	item, err := put(n.Items[step.index], rest, value)
+	item, err := put(n.Items[step.index], rest, value, combine)
 	n.Items[step.index] = item
 	return n, err
 }
@@ -152,12 +195,4 @@ func typeAt(t reflect.Type, step segment) reflect.Type {
 	return t
 }
 
-func (n *Node) forgetLines() {
-	n.Place.Line = 0
-	for _, item := range n.Items {
-		item.forgetLines()
-	}
-	for _, field := range n.Fields {
-		field.forgetLines()
-	}
-}
+func forgetLine(n *Node) { n.Place.Line = 0 }

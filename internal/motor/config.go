@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // Input is all that a render needs. It is stored in each revision: add fields, never rename them.
@@ -42,7 +42,7 @@ type Config struct {
 	input      Input
 	generation Generation
 	// document is user_config.json as the pods will read it.
-	document *jsondoc.Node
+	document *document.Node
 	warnings []string
 
 	jobID      string
@@ -102,7 +102,7 @@ func (c *Config) JobID() string { return c.jobID }
 // Stored returns the input as a revision keeps it: the same for the same settings, however they were laid out.
 func (c *Config) Stored() Input {
 	return Input{
-		UserConfig: File{Name: "the deployed " + UserConfigKey, Text: c.document.Indented()},
+		UserConfig: File{Name: "the deployed " + UserConfigKey, Text: c.document.IndentedJSON()},
 		Env:        File{Name: "the deployed " + EnvFile, Text: c.envText},
 		Scripts:    c.input.Scripts,
 	}
@@ -165,7 +165,7 @@ func (c *Config) readDeploy(deploy *section) {
 		c.mode = cmp.Or(deploy.oneOf("deploy_mode", modeSet, modeMulti, modeSingle), modeSet)
 	}
 	c.modeOrigin = deploy.at("deploy_mode")
-	deploy.node.SetString("deploy_mode", c.mode)
+	deploy.setString("deploy_mode", c.mode)
 
 	if deploy.require("image_name", `"mindie-motor-vllm:3.0"`) && deploy.blank("image_name") {
 		deploy.errorf("image_name", "is empty; name your Motor image")

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 )
 
 const (
@@ -61,8 +60,8 @@ func (c *Config) readEngines(root, deploy *section) {
 // firstName reads a model name, of which vLLM takes a list as well.
 func firstName(s *section, key string) string {
 	value := s.get(key)
-	if value != nil && len(value.Children) > 0 {
-		return value.Children[0].Text
+	if value != nil && len(value.Items) > 0 {
+		return value.Items[0].Scalar()
 	}
 	return value.Scalar()
 }
@@ -127,5 +126,5 @@ func (c *Config) readHeterogeneous(root, deploy *section) {
 
 // selectNodes adds to the role's node selector. What the user wrote there wins.
 func (r *role) selectNodes(key, value string) {
-	r.nodeSelector = config.Merged(map[string]string{key: value}, r.nodeSelector)
+	r.nodeSelector = labels.Merge(map[string]string{key: value}, r.nodeSelector)
 }

@@ -82,6 +82,12 @@ func TestFaultsAreRefused(t *testing.T) {
 	}
 }
 
+func TestARunawayFileIsRefused(t *testing.T) {
+	input := inputOf(t, motorfixture.June)
+	input.Env.Text = `{"a": [` + strings.Repeat("0,", 10000) + "0]}"
+	wantRefusal(t, input, "more than the limit of 10000 values")
+}
+
 func TestFaultsInEnvAreRefused(t *testing.T) {
 	for variable, want := range map[string]string{
 		`"A B": 1`:                       "is not a variable name",

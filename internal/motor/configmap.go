@@ -33,7 +33,7 @@ func (c *Config) configMapData(serviceID string) map[string]string {
 		data[conflictNotePrefix+controller+".txt"] = ""
 		data[conflictNotePrefix+coordinator+".txt"] = ""
 	}
-	data[UserConfigKey] = c.document.Indented()
+	data[UserConfigKey] = c.document.IndentedJSON()
 	return data
 }
 

@@ -7,10 +7,10 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
@@ -61,7 +61,7 @@ func (r *renderer) addRole(role *role) {
 		r.add(place, r.deployment(w))
 		manifest := r.bundle.Objects[len(r.bundle.Objects)-1].Manifest
 		if kept := r.keepAdopted(w.app, mapAt(manifest.Object, "spec")); kept.JobName != "" {
-			manifest.SetLabels(config.Merged(manifest.GetLabels(), map[string]string{labelJobName: kept.JobName}))
+			manifest.SetLabels(labels.Merge(manifest.GetLabels(), map[string]string{labelJobName: kept.JobName}))
 		}
 	}
 	for _, s := range r.servicesOf(role.name) {
@@ -81,11 +81,11 @@ func (r *renderer) deployment(w workload) *appsv1.Deployment {
 	// No surge: a new pod needs the NPUs, or under anti-affinity the node, that the old one holds.
 	unavailable := intstr.FromInt32(1)
 	if w.usesNPUs() {
-		meta.Labels = config.Merged(meta.Labels, r.hardware.labels())
+		meta.Labels = labels.Merge(meta.Labels, r.hardware.labels())
 		unavailable = intstr.FromString("100%") // The pods of an instance start together.
 	}
 	block, _ := r.superPodBlock(w.role)
-	meta.Labels, meta.Annotations = config.Merged(meta.Labels, w.labels), config.Merged(block, w.annotations)
+	meta.Labels, meta.Annotations = labels.Merge(meta.Labels, w.labels), labels.Merge(block, w.annotations)
 	return &appsv1.Deployment{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: kinds.Deployment},
 		ObjectMeta: meta,

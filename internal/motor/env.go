@@ -41,7 +41,7 @@ func functionRoles() []string {
 }
 
 func (c *Config) readEnv(file *section) {
-	c.env, c.envText = environment{}, file.node.Indented()
+	c.env, c.envText = environment{}, file.node.IndentedJSON()
 	switch {
 	case file.node.Get(DeploySection) != nil:
 		file.errorf(DeploySection, "this is Motor's %s, where its %s is needed", UserConfigKey, EnvFile)
@@ -88,7 +88,7 @@ func (c *Config) readVariables(s *section) []variable {
 			s.errorf(member.Key, "holds a NUL character, which no variable can")
 		case unclosedExpansion(member.Text):
 			s.errorf(member.Key, "opens a $(, ${ or $[ that the startup script could not close")
-		case member.Key == "ASCEND_GLOBAL_RESOURCE_CONFIG" && c.hardware.family == a5 && hostNIC.MatchString(member.Compact()):
+		case member.Key == "ASCEND_GLOBAL_RESOURCE_CONFIG" && c.hardware.family == a5 && hostNIC.MatchString(member.JSON()):
 			s.unsupported(member.Key, "A5 host-NIC pods (uboe, ub_ctp or ub_rtp devices)")
 		}
 		variables = append(variables, variable{member.Key, shellWord(member)})

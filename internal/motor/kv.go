@@ -63,12 +63,12 @@ func (c *Config) readKV(root, deploy *section) {
 func (kv *kvCache) read(own *section, name string) {
 	fill := func(key string, value *int32, most int32) {
 		*value = own.whole(key, *value, 1, most)
-		own.node.SetNumber(key, fmt.Sprint(*value))
+		own.setNumber(key, fmt.Sprint(*value))
 	}
 	kv.backend = mooncake
 	if name == kvStore && own.get("backend").Scalar() != backendYuanrong {
 		kv.backend = cmp.Or(own.oneOf("backend", memcache, mooncake), memcache)
-		own.node.SetString("backend", kv.backend)
+		own.setString("backend", kv.backend)
 	} else if name == kvStore {
 		return
 	}
@@ -94,7 +94,7 @@ func (s *section) ratio(key, example string) string {
 		return ""
 	}
 	text := strconv.FormatFloat(ratio, 'f', -1, 64)
-	s.node.SetNumber(key, text)
+	s.setNumber(key, text)
 	return text
 }
 

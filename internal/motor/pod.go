@@ -7,8 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 const (
@@ -53,9 +52,9 @@ func (r *renderer) podTemplate(w workload) corev1.PodTemplateSpec {
 	if r.shortensLookups(w.role) {
 		pod.Spec.DNSConfig = &corev1.PodDNSConfig{Options: []corev1.PodDNSConfigOption{{Name: "ndots", Value: new("2")}}}
 	}
-	pod.Labels = config.Merged(pod.Labels, r.releaseLabels(w.name), w.labels)
-	pod.Annotations = config.Merged(pod.Annotations, w.annotations)
-	pod.Spec.NodeSelector = config.Merged(pod.Spec.NodeSelector, w.nodeSelector)
+	pod.Labels = labels.Merge(labels.Merge(pod.Labels, r.releaseLabels(w.name)), w.labels)
+	pod.Annotations = labels.Merge(pod.Annotations, w.annotations)
+	pod.Spec.NodeSelector = labels.Merge(pod.Spec.NodeSelector, w.nodeSelector)
 	return pod
 }
 

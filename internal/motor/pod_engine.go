@@ -7,12 +7,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 func (r *renderer) shapeEnginePod(pod *corev1.PodTemplateSpec, w workload) {
-	pod.Labels = config.Merged(pod.Labels, r.hardware.labels(), map[string]string{"fault-scheduling": "grace", "fault-retry-times": "10000"})
+	pod.Labels = labels.Merge(pod.Labels, r.hardware.labels())
+	pod.Labels["fault-scheduling"] = "grace"
+	pod.Labels["fault-retry-times"] = "10000"
 	if r.generation != June && strings.Contains(r.hardware.name, "SuperPod") {
 		pod.Labels["inferserviceid"] = r.jobID
 	}
@@ -23,7 +24,7 @@ func (r *renderer) shapeEnginePod(pod *corev1.PodTemplateSpec, w workload) {
 		pod.Annotations["scheduling.volcano.sh/queue-name"] = r.queue
 	}
 	_, onPod := r.superPodBlock(w.role)
-	pod.Annotations = config.Merged(pod.Annotations, onPod)
+	pod.Annotations = labels.Merge(pod.Annotations, onPod)
 
 	hardware := r.hardware
 	hardware.acceleratorType = cmp.Or(r.bundle.Pins[r.acceleratorPin()], hardware.acceleratorType)

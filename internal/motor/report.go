@@ -1,17 +1,15 @@
 package motor
 
 import (
-	"errors"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
-	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
 )
 
-// setFlag stands for the file's name in the place of a value from the command line.
-const setFlag = "--set"
+// maxValues is many times what a real config has. Each workload's digest reads them all.
+const maxValues = 10000
 
 // report gathers what is wrong with the input, so that one run names all of it.
 type report struct {
@@ -21,27 +19,31 @@ type report struct {
 
 // open parses a file and returns its top-level object, or nil after reporting why not.
 func (r *report) open(file File) *section {
-	root, err := jsondoc.Parse(file.Text)
-	if syntax, ok := errors.AsType[*jsondoc.Error](err); ok {
-		r.problems.Addf(bundle.Origin{File: file.Name, Line: syntax.Line}, "%s", syntax.Cause)
+	root := document.ParseJSON(file.Name, file.Text, &r.problems)
+	if root == nil {
 		return nil
 	}
-	if root.Kind != jsondoc.Object {
-		r.problems.Addf(bundle.Origin{File: file.Name, Line: root.Line}, "the file must hold a JSON object")
-		return nil
+	origin := root.Place.Origin("")
+	switch values, _ := root.Size(); {
+	case values > maxValues:
+		r.problems.Addf(origin, "the file holds more than the limit of %d values", maxValues)
+	case root.Kind != document.Map:
+		r.problems.Addf(origin, "the file must hold a JSON object")
+	default:
+		return &section{node: root, origin: origin, report: r}
 	}
-	return &section{node: root, origin: bundle.Origin{File: file.Name, Line: root.Line}, report: r}
+	return nil
 }
 
 // assign applies the values of --set.
 func (s *section) assign(assignments []string) {
 	for _, assignment := range assignments {
 		if path, text, ok := strings.Cut(assignment, "="); !ok || !utf8.ValidString(assignment) {
-			s.report.problems.Addf(bundle.Origin{File: setFlag}, "takes path=value, as in %s.p_instances_num=2", DeploySection)
+			s.report.problems.Addf(bundle.Origin{File: document.SetFlag}, "takes path=value, as in %s.p_instances_num=2", DeploySection)
 		} else if !strings.Contains(path, ".") && s.node.Get(path) == nil && !strings.HasPrefix(text, "{") {
-			s.report.problems.Addf(bundle.Origin{File: setFlag, Path: path}, "the file has no such section; did you mean %s.%s?", DeploySection, path)
-		} else if err := s.node.Assign(path, text); err != nil {
-			s.report.problems.Addf(bundle.Origin{File: setFlag, Path: path}, "%v", err)
+			s.report.problems.Addf(bundle.Origin{File: document.SetFlag, Path: path}, "the file has no such section; did you mean %s.%s?", DeploySection, path)
+		} else if err := document.AssignJSON(s.node, path, text); err != nil {
+			s.report.problems.Addf(bundle.Origin{File: document.SetFlag, Path: path}, "%v", err)
 		}
 	}
 }

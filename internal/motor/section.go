@@ -1,6 +1,7 @@
 package motor
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,13 +12,12 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
-	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
 )
 
 // section reads typed values from a JSON object, which may be absent. A bad value is reported
 // and read as its default, so that parsing goes on.
 type section struct {
-	node   *jsondoc.Node
+	node   *document.Node
 	origin bundle.Origin
 	report *report
 	// known are the keys that have been asked for.
@@ -29,10 +29,10 @@ func (s *section) at(key string) bundle.Origin {
 	origin := s.origin
 	origin.Path = strings.Trim(origin.Path+"."+key, ".")
 	if value := s.node.Get(key); value != nil {
-		origin.Line = value.Line
+		origin.Line = value.Place.Line
 	}
 	if origin.Line == 0 {
-		origin.File = setFlag
+		origin.File = document.SetFlag
 	}
 	return origin
 }
@@ -46,16 +46,25 @@ func (s *section) warnf(key, format string, args ...any) {
 	s.report.warnings = append(s.report.warnings, warning.String())
 }
 
-func (s *section) get(key string) *jsondoc.Node {
+func (s *section) get(key string) *document.Node {
 	if !slices.Contains(s.known, key) {
 		s.known = append(s.known, key)
 	}
 	return s.node.Get(key)
 }
 
+func (s *section) setString(key, text string) { s.set(key, document.NewJSONString(text)) }
+func (s *section) setNumber(key, text string) { s.set(key, document.NewJSONNumber(text)) }
+
+// set keeps the place of the value that it replaces, for messages.
+func (s *section) set(key string, value *document.Node) {
+	value.Place = cmp.Or(s.node.Fields[key], s.node).Place
+	s.node.Put(key, value)
+}
+
 func (s *section) has(key string) bool { return s.get(key) != nil }
 
-func (s *section) empty() bool { return len(s.node.Members()) == 0 }
+func (s *section) empty() bool { return s.node == nil || len(s.node.Fields) == 0 }
 
 func (s *section) keys() []string {
 	var keys []string
@@ -80,32 +89,32 @@ func (s *section) require(key, example string) bool {
 }
 
 // typed returns the key's value if it is of that kind.
-func (s *section) typed(key string, kind jsondoc.Kind) *jsondoc.Node {
+func (s *section) typed(key string, kind document.JSONType) *document.Node {
 	value := s.get(key)
-	if value != nil && value.Kind != kind {
+	if value != nil && value.JSONType() != kind {
 		s.errorf(key, "must be %s, not %s", kind, describe(value))
 		return nil
 	}
 	return value
 }
 
-func describe(value *jsondoc.Node) string {
-	if value.Kind == jsondoc.Array || value.Kind == jsondoc.Object {
-		return value.Kind.String()
+func describe(value *document.Node) string {
+	if value.JSONType() == document.JSONArray || value.JSONType() == document.JSONObject {
+		return string(value.JSONType())
 	}
-	return value.Compact()
+	return value.JSON()
 }
 
 func (s *section) section(key string) *section {
-	return &section{node: s.typed(key, jsondoc.Object), origin: s.at(key), report: s.report}
+	return &section{node: s.typed(key, document.JSONObject), origin: s.at(key), report: s.report}
 }
 
 // text returns a string without the space around it, or "". The stored config gets it so too.
 func (s *section) text(key string) string {
-	typed := s.typed(key, jsondoc.String).Scalar()
+	typed := s.typed(key, document.JSONString).Scalar()
 	text := strings.TrimSpace(typed)
 	if text != typed {
-		s.node.SetString(key, text)
+		s.setString(key, text)
 	}
 	return text
 }
@@ -131,7 +140,7 @@ func (s *section) oneOf(key string, choices ...string) string {
 }
 
 func (s *section) flag(key string, fallback bool) bool {
-	if value := s.typed(key, jsondoc.Bool); value != nil {
+	if value := s.typed(key, document.JSONBool); value != nil {
 		return value.Text == "true"
 	}
 	return fallback
@@ -148,14 +157,14 @@ func (s *section) whole(key string, fallback, least, most int32) int32 {
 		s.errorf(key, "must be a whole number from %d to %d, not %s", least, most, describe(value))
 		return fallback
 	}
-	s.node.SetNumber(key, fmt.Sprint(int32(number)))
+	s.setNumber(key, fmt.Sprint(int32(number)))
 	return int32(number)
 }
 
 // size returns a quantity that has a unit, or nil.
 func (s *section) size(key string) *resource.Quantity {
 	value := s.get(key)
-	if value == nil || value.Compact() == "false" || value.Compact() == `""` {
+	if value == nil || value.JSON() == "false" || value.JSON() == `""` {
 		return nil
 	}
 	text := strings.TrimSpace(value.Text)

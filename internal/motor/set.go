@@ -6,9 +6,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
@@ -93,12 +93,12 @@ func (r *renderer) setRole(role *role) setRole {
 	spec := roleSpec{Replicas: role.pods, Selector: w.selector(), Template: r.podTemplate(w)}
 	switch {
 	case role.name == controller:
-		entry.Metadata.Labels = config.Merged(w.selector().MatchLabels, role.labels)
+		entry.Metadata.Labels = labels.Merge(w.selector().MatchLabels, role.labels)
 	case isEngine(role.name):
 		entry.Workload.Kind = kinds.StatefulSet
 		if r.generation != June {
 			spec.PodManagementPolicy = appsv1.ParallelPodManagement
-			entry.Metadata.Labels = config.Merged(map[string]string{"infer.huawei.com/gang-schedule": "true"}, role.labels)
+			entry.Metadata.Labels = labels.Merge(map[string]string{"infer.huawei.com/gang-schedule": "true"}, role.labels)
 		}
 	}
 	spec.Template.Annotations[annotationPods] = digest(encoded(spec))

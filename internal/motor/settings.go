@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
 )
 
 // annotationSettings holds a digest of what a pod reads from the ConfigMap when it starts,
@@ -29,9 +28,9 @@ func (c *Config) settingsDigest(r *role) string {
 	if r.usesNPUs() {
 		fmt.Fprintln(&text, r.pods) // The pods of an instance find their ranks together.
 	}
-	for _, leaf := range c.document.Leaves() {
-		if readsAtStart(r, leaf) {
-			fmt.Fprintln(&text, leaf.Name(), leaf.Value)
+	for _, setting := range c.leaves() {
+		if readsAtStart(r, setting) {
+			fmt.Fprintln(&text, setting.key(), setting.value)
 		}
 	}
 	for _, name := range functionRoles() {
@@ -43,20 +42,20 @@ func (c *Config) settingsDigest(r *role) string {
 }
 
 // readsAtStart reports whether a running pod would miss a change to this setting.
-func readsAtStart(r *role, leaf jsondoc.Leaf) bool {
-	section, key := leaf.Path[0], leaf.Path[min(1, len(leaf.Path)-1)]
+func readsAtStart(r *role, setting leaf) bool {
+	section, key := setting.path[0], setting.path[min(1, len(setting.path)-1)]
 	ofEngine := slices.ContainsFunc(engineRoles(), func(name string) bool { return section == sectionOf(name) })
 	switch {
-	case isReloaded(leaf.Name()), slices.Contains([]string{"image_name", "additional_labels", "additional_annotations", "npu_chip_name"}, key):
+	case isReloaded(setting.key()), slices.Contains([]string{"image_name", "additional_labels", "additional_annotations", "npu_chip_name"}, key):
 		return false
 	case section == DeploySection:
 		// Its other keys shape the pod itself. The single container's script starts each instance.
-		return key == "tls_config" || r.name == allInOne && isCount(leaf.Name())
+		return key == "tls_config" || r.name == allInOne && isCount(setting.key())
 	case r.name == allInOne || section == sectionOf(r.name) || key == "api_config":
 		return true
 	case ofEngine:
 		// Engines exchange KV cache by each other's parallel layout.
-		return r.isControl() || isEngine(r.name) && slices.ContainsFunc(leaf.Path, parallelism.MatchString)
+		return r.isControl() || isEngine(r.name) && slices.ContainsFunc(setting.path, parallelism.MatchString)
 	case section == nodeManagerSection:
 		return isEngine(r.name)
 	default:

@@ -3,22 +3,22 @@ package motor
 import (
 	"strings"
 
-	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // shellWord spells booleans and null as Motor's deployer does, since that is what the pods expect.
-func shellWord(value *jsondoc.Node) string {
-	switch value.Kind {
-	case jsondoc.Null:
+func shellWord(value *document.Node) string {
+	switch value.JSONType() {
+	case document.JSONNull:
 		return "None"
-	case jsondoc.Bool:
+	case document.JSONBool:
 		return strings.ToUpper(value.Text[:1]) + value.Text[1:]
-	case jsondoc.Number:
+	case document.JSONNumber:
 		return value.Text
-	case jsondoc.String:
+	case document.JSONString:
 		return expanding(value.Text)
 	default:
-		return literal(value.Compact())
+		return literal(value.JSON())
 	}
 }
 

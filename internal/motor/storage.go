@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // storage is an extra volume of the engines.
@@ -62,26 +62,26 @@ func (c *Config) RenumberedVolume() (bundle.Origin, bool) {
 
 // withoutDisabledStorage returns the config's text as Motor's own deployer numbers it.
 func (c *Config) withoutDisabledStorage() string {
-	document, _ := jsondoc.Parse(c.document.Compact()) // It is a copy of what has been parsed.
-	list := document.Get(DeploySection, "storage")
-	list.Children = slices.DeleteFunc(list.Children, func(entry *jsondoc.Node) bool { return entry.Get("enable").Scalar() == "false" })
-	return document.Indented()
+	copied := document.ParseJSON(UserConfigKey, c.document.JSON(), &document.Problems{})
+	list := copied.Get(DeploySection, "storage")
+	list.Items = slices.DeleteFunc(list.Items, func(entry *document.Node) bool { return entry.Get("enable").Scalar() == "false" })
+	return copied.IndentedJSON()
 }
 
 // storageEntries accepts a list of objects, or one bare object.
 func storageEntries(deploy *section) []*section {
-	if value := deploy.get("storage"); value != nil && value.Kind == jsondoc.Object {
+	if value := deploy.get("storage"); value != nil && value.JSONType() == document.JSONObject {
 		return slices.DeleteFunc([]*section{deploy.section("storage")}, (*section).empty)
 	}
-	list := deploy.typed("storage", jsondoc.Array)
+	list := deploy.typed("storage", document.JSONArray)
 	if list == nil {
 		return nil
 	}
 	var entries []*section
-	for i, item := range list.Children {
+	for i, item := range list.Items {
 		entry := &section{node: item, origin: deploy.at(fmt.Sprintf("storage[%d]", i)), report: deploy.report}
-		entry.origin.Line = item.Line
-		if item.Kind != jsondoc.Object {
+		entry.origin.Line = item.Place.Line
+		if item.JSONType() != document.JSONObject {
 			entry.errorf("", "must be an object, not %s", describe(item))
 			continue
 		}
@@ -92,7 +92,7 @@ func storageEntries(deploy *section) []*section {
 
 func readVolume(entry *section, position int) storage {
 	for _, key := range entry.keys() {
-		if value := entry.node.Get(key); value != nil && value.Kind == jsondoc.String && strings.TrimSpace(value.Text) == "" {
+		if value := entry.node.Get(key); value != nil && value.JSONType() == document.JSONString && strings.TrimSpace(value.Text) == "" {
 			entry.errorf(key, "is empty; give it a value or remove it")
 		}
 	}
@@ -160,18 +160,18 @@ func (c *Config) checkCacheBackends(settings *section) {
 	for _, volume := range c.storage {
 		mounted = append(mounted, path.Clean(volume.path))
 	}
-	check := func(backends *jsondoc.Node) {
-		for _, folder := range strings.Split(backends.Text, ":") {
+	check := func(backends *document.Node) {
+		for _, folder := range strings.Split(backends.Scalar(), ":") {
 			if folder != "" && len(mounted) > 0 && !slices.Contains(mounted, path.Clean(folder)) {
 				place := *settings.section("kv_transfer_config")
-				place.origin.Line = backends.Line
+				place.origin.Line = backends.Place.Line
 				place.errorf("", "storage_backends names %q, which is no storage entry's mount_path (%s)", folder, strings.Join(mounted, ", "))
 			}
 		}
 	}
-	settings.node.Get("kv_transfer_config").Walk(func(connector *jsondoc.Node) {
+	settings.node.Get("kv_transfer_config").Walk(func(connector *document.Node) {
 		if connector.Get("kv_connector").Scalar() == "UCMConnector" {
-			connector.Walk(func(n *jsondoc.Node) { n.Get("storage_backends").Walk(check) })
+			connector.Walk(func(n *document.Node) { n.Get("storage_backends").Walk(check) })
 		}
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 const (
@@ -53,19 +53,19 @@ func refuseUnsupported(root, deploy *section) {
 }
 
 // switchedOn is false for an absent, empty or false value, and for an object that says it is disabled.
-func switchedOn(value *jsondoc.Node) bool {
-	if value == nil || slices.Contains([]string{"{}", "[]", `""`, "false", "null"}, value.Compact()) {
+func switchedOn(value *document.Node) bool {
+	if value == nil || slices.Contains([]string{"{}", "[]", `""`, "false", "null"}, value.JSON()) {
 		return false
 	}
-	switches := slices.DeleteFunc(slices.Clone(value.Members()), func(m *jsondoc.Node) bool {
+	switches := slices.DeleteFunc(slices.Clone(value.Members()), func(m *document.Node) bool {
 		return !strings.HasPrefix(m.Key, "enable")
 	})
 	return len(switches) == 0 || slices.ContainsFunc(switches, switchedOn)
 }
 
-func toleratesFaults(engine *jsondoc.Node) bool {
+func toleratesFaults(engine *document.Node) bool {
 	var found bool
-	engine.Walk(func(n *jsondoc.Node) { found = found || faultTolerance.MatchString(n.Key) && switchedOn(n) })
+	engine.Walk(func(n *document.Node) { found = found || faultTolerance.MatchString(n.Key) && switchedOn(n) })
 	return found
 }
 

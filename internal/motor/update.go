@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
@@ -53,15 +54,11 @@ func (c Change) Summary() string {
 // ChangesFrom compares the settings of two configs. Null, absent and a filled-in default are all equal.
 func (c *Config) ChangesFrom(deployed *Config) []Change {
 	changes := map[string]Change{}
-	for _, leaf := range deployed.document.Leaves() {
-		changes[leaf.Name()] = Change{Origin: bundle.Origin{File: c.input.UserConfig.Name, Path: leaf.Name()}, From: leaf.Value}
+	for _, setting := range deployed.leaves() {
+		changes[setting.key()] = Change{Origin: bundle.Origin{File: c.input.UserConfig.Name, Path: setting.key()}, From: setting.value}
 	}
-	for _, leaf := range c.document.Leaves() {
-		origin := bundle.Origin{File: c.input.UserConfig.Name, Line: leaf.Line, Path: leaf.Name()}
-		if leaf.Line == 0 {
-			origin.File = setFlag
-		}
-		changes[leaf.Name()] = Change{Origin: origin, From: changes[leaf.Name()].From, To: leaf.Value}
+	for _, setting := range c.leaves() {
+		changes[setting.key()] = Change{Origin: setting.place.Origin(setting.key()), From: changes[setting.key()].From, To: setting.value}
 	}
 	maps.DeleteFunc(changes, func(_ string, change Change) bool { return change.From == change.To })
 
@@ -77,7 +74,7 @@ func (c *Config) ChangesFrom(deployed *Config) []Change {
 
 // differingKeys lists the keys that only one map has, or that have different values, in order.
 func differingKeys(a, b map[string]string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(config.Merged(a, b))), func(key string) bool {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(labels.Merge(a, b))), func(key string) bool {
 		first, inA := a[key]
 		second, inB := b[key]
 		return inA == inB && first == second

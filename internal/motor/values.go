@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 var (
@@ -43,7 +43,7 @@ func (s *section) annotations(key string) map[string]string {
 		switch faults := validation.IsQualifiedName(member.Key); {
 		case len(faults) > 0:
 			object.errorf(member.Key, "is not a valid key: %s", faults[0])
-		case member.Kind == jsondoc.Array || member.Kind == jsondoc.Object || member.Kind == jsondoc.Null:
+		case member.JSONType() == document.JSONArray || member.JSONType() == document.JSONObject || member.JSONType() == document.JSONNull:
 			object.errorf(member.Key, "must be a string, not %s", describe(member))
 		default:
 			pairs[member.Key] = member.Text
@@ -54,7 +54,7 @@ func (s *section) annotations(key string) map[string]string {
 
 // labels returns an object of valid labels.
 func (s *section) labels(key string) map[string]string {
-	if value := s.get(key); value != nil && (value.Compact() == `""` || value.Compact() == "[]") {
+	if value := s.get(key); value != nil && (value.JSON() == `""` || value.JSON() == "[]") {
 		return map[string]string{}
 	}
 	pairs := s.annotations(key)
@@ -80,5 +80,5 @@ func (s *section) extraLabels(key string) map[string]string {
 // blank reports whether the key holds a string with nothing in it.
 func (s *section) blank(key string) bool {
 	value := s.get(key)
-	return value != nil && value.Kind == jsondoc.String && strings.TrimSpace(value.Text) == ""
+	return value != nil && value.JSONType() == document.JSONString && strings.TrimSpace(value.Text) == ""
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/motor"
-	"github.com/mlplat/kubectl-mlplat/internal/motor/jsondoc"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
@@ -139,7 +138,7 @@ func (s *motorSource) withNumbers(numbers map[string]int32) (*motorSource, error
 	text := &edited.input.UserConfig.Text
 	var err error
 	for _, key := range slices.Sorted(maps.Keys(numbers)) {
-		if *text, err = jsondoc.WithNumber(*text, motor.DeploySection, key, numbers[key]); err != nil {
+		if *text, err = document.SpliceJSON(*text, document.Child(motor.DeploySection, key), fmt.Sprint(numbers[key])); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.input.UserConfig.Name, err)
 		}
 	}
