@@ -8,9 +8,12 @@ RUN ?= .
 
 LINT_VERSION := 2.12.2
 LINT_PREFIX := $(CURDIR)/.cache/golangci-lint-$(LINT_VERSION)
+RUFF_VERSION := 0.17.8
+MYPY_VERSION := 2.5.0
+PYTHON_TOOLS := .cache/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
 CONDA := $(shell command -v micromamba || command -v mamba || command -v conda || true)
 
-.PHONY: help build install test test-workloads bench lint vet generate demo demo-stop control-plane bin/sandbox
+.PHONY: help build install test test-workloads bench lint lint-go lint-python vet generate demo demo-stop control-plane bin/sandbox
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' Makefile
@@ -43,13 +46,25 @@ bench: build control-plane ## Time the plugin beside its peers; BENCH=--help lis
 HELM_PREFIX := $(CURDIR)/.cache/helm-4
 HELM_FROM_CONDA = "$(CONDA)" create --yes --quiet --prefix "$(HELM_PREFIX)" --override-channels --channel conda-forge kubernetes-helm=4
 
+lint: lint-go lint-python ## Run all linters
+
 # A cache that other checkouts share can answer with findings about their files.
-lint: ## Run golangci-lint
+lint-go: ## Run golangci-lint
 	@test -x "$(LINT_PREFIX)/bin/golangci-lint" || $(if $(CONDA),$(LINT_FROM_CONDA) ||) $(LINT_FROM_SOURCE)
 	GOLANGCI_LINT_CACHE="$(CURDIR)/.cache/lint" "$(LINT_PREFIX)/bin/golangci-lint" run --allow-parallel-runners ./...
 
 LINT_FROM_CONDA = "$(CONDA)" create --yes --quiet --prefix "$(LINT_PREFIX)" --override-channels --channel conda-forge golangci-lint=$(LINT_VERSION)
 LINT_FROM_SOURCE = GOBIN="$(LINT_PREFIX)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+
+# Strict mypy takes the call of a lambda for an untyped one. Every def must still be annotated.
+lint-python: $(PYTHON_TOOLS)/installed ## Run ruff on all Python, and mypy on the supervisor
+	"$(PYTHON_TOOLS)/bin/ruff" check .
+	"$(PYTHON_TOOLS)/bin/mypy" --strict --allow-untyped-calls --cache-dir .cache/mypy $(shell git ls-files '*supervisor.py')
+
+$(PYTHON_TOOLS)/installed:
+	python3 -m venv --clear "$(PYTHON_TOOLS)"
+	"$(PYTHON_TOOLS)/bin/pip" install --quiet --disable-pip-version-check ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION)
+	@touch "$@"
 
 vet: ## Run go vet
 	go vet -tags corpus,workloads ./...
