@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"k8s.io/klog/v2"
+	"k8s.io/klog/v2/textlogger"
 
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
@@ -21,7 +22,7 @@ import (
 
 // Main runs the plugin on the process's arguments and returns its exit code.
 func Main() int {
-	// client-go logs what it also returns as errors.
+	// client-go logs what it also returns as errors, and at high levels whole Secrets. -v has a log of its own.
 	klog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
@@ -56,6 +57,7 @@ func Main() int {
 // NewRoot builds the command tree.
 func NewRoot(streams ui.Streams) *cobra.Command {
 	env := newEnv(streams)
+	var verbosity uint8
 	root := &cobra.Command{
 		Use:   "mlplat",
 		Short: "Deploy an ML serving stack from one file",
@@ -72,7 +74,12 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		DisableAutoGenTag: true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applySettings(cmd) },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := applySettings(cmd)
+			log := textlogger.NewConfig(textlogger.Verbosity(int(verbosity)), textlogger.Output(streams.Err))
+			cmd.SetContext(kube.WithLog(cmd.Context(), textlogger.NewLogger(log)))
+			return err
+		},
 	}
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
@@ -81,6 +88,7 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
 	})
 	env.connection.AddFlags(root.PersistentFlags())
+	root.PersistentFlags().Uint8VarP(&verbosity, "v", "v", 0, "The `level` of logging: 2 shows retries, 6 requests, 7 their headers, 8 to 10 their bodies. Secrets and credentials are masked")
 	completeFlag(root, "namespace", completeNamespaces(env))
 	completeFlag(root, "context", completeContexts(env))
 

@@ -90,6 +90,7 @@ func (t *retryTransport) RoundTrip(request *http.Request) (*http.Response, error
 		if !repeatable || ctx.Err() != nil || time.Now().Add(delay).After(deadline) || !t.transient(response, err, attempt) {
 			return response, err
 		}
+		logOf(request).retry(request, response, delay)
 		if response != nil {
 			response.Body.Close()
 		}
@@ -114,39 +115,44 @@ func (t *retryTransport) attempt(request *http.Request) (*http.Response, error) 
 	defer silence.Stop()
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { silence.Reset(answerTimeout) }}
 
+	log, started := logOf(request), time.Now()
+	log.request(request)
+	var body []byte
 	response, err := t.next.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
 	if err == nil {
 		t.contact.note(response)
-		err = readAhead(request, response)
+		body, err = readAhead(request, response)
 	}
 	if err != nil {
 		cancel(err)
+		log.noResponse(request, context.Cause(ctx), time.Since(started))
 		if request.Context().Err() != nil {
 			return nil, request.Context().Err()
 		}
 		return nil, &UnreachableError{Server: request.URL.Scheme + "://" + request.URL.Host, Cause: context.Cause(ctx)}
 	}
+	log.response(request, response, body, time.Since(started))
 	response.Body = &cancelOnClose{ReadCloser: response.Body, cancel: cancel}
 	return response, nil
 }
 
 // readAhead takes in the body while the request can still be repeated: a connection may also break midway through
 // an answer. Watches and logs have no end to wait for, and the rest of a large list is left to be streamed.
-func readAhead(request *http.Request, response *http.Response) error {
+func readAhead(request *http.Request, response *http.Response) ([]byte, error) {
 	if request.URL.Query().Has("watch") || strings.HasSuffix(request.URL.Path, "/log") || request.Context().Value(streamedKey{}) != nil {
-		return nil
+		return nil, nil
 	}
 	body := response.Body
 	start, err := io.ReadAll(io.LimitReader(body, maxReadAhead))
 	if err != nil {
 		body.Close()
-		return err
+		return nil, err
 	}
 	response.Body = struct {
 		io.Reader
 		io.Closer
 	}{io.MultiReader(bytes.NewReader(start), body), body}
-	return nil
+	return start, nil
 }
 
 func (t *retryTransport) transient(response *http.Response, err error, attempt int) bool {
