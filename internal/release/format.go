@@ -59,47 +59,6 @@ func (r *Revision) Secret() (*corev1.Secret, error) {
 	}, nil
 }
 
-// Record is a stored revision whose content has not been decoded yet.
-type Record struct {
-	Release, Namespace string
-	Number             int
-	Outcome            Outcome
-
-	// version is the Secret's resourceVersion.
-	version string
-	data    map[string][]byte
-}
-
-// RecordOf reads a revision's labels.
-func RecordOf(secret *corev1.Secret) (Record, error) {
-	number, err := strconv.Atoi(secret.Labels[labelRevision])
-	if err != nil {
-		return Record{}, fmt.Errorf("the label %s of Secret %s/%s is not a number; restore it from the Secret's name", labelRevision, secret.Namespace, secret.Name)
-	}
-	return Record{
-		Release:   secret.Labels[bundle.LabelPartOf],
-		Namespace: secret.Namespace,
-		Number:    number,
-		Outcome:   Outcome(secret.Labels[labelOutcome]),
-		version:   secret.ResourceVersion,
-		data:      secret.Data,
-	}, nil
-}
-
-// Open decodes the revision.
-func (r Record) Open() (*Revision, error) {
-	stored, err := strconv.Atoi(string(r.data[keyFormat]))
-	if err == nil && stored > format {
-		return nil, fmt.Errorf("revision %d of release %s is in format %d, and this plugin reads up to format %d; upgrade kubectl mlplat", r.Number, r.Release, stored, format)
-	}
-	revision := &Revision{Outcome: r.Outcome}
-	if err != nil || decompress(r.data[keyRevision], revision) != nil || !revision.whole() {
-		return nil, fmt.Errorf("revision %d of release %s is damaged; delete Secret %s in namespace %s to go on from the one before",
-			r.Number, r.Release, SecretName(r.Release, r.Number), r.Namespace)
-	}
-	return revision, nil
-}
-
 func (r *Revision) whole() bool {
 	if r.Bundle == nil {
 		return false

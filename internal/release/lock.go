@@ -24,8 +24,10 @@ const (
 	renewEvery    = 3 * time.Second
 	// renewDeadline makes a holder that cannot renew stop before anyone else may start.
 	renewDeadline = 13 * time.Second
-	askEvery      = 250 * time.Millisecond
-	unlockTimeout = 5 * time.Second
+	// requestTimeout leaves time for more tries before renewDeadline when an answer never comes.
+	requestTimeout = 3 * time.Second
+	askEvery       = 250 * time.Millisecond
+	unlockTimeout  = 5 * time.Second
 )
 
 // ErrLockLost is the cause of a locked context's end when another run may have taken over.
@@ -139,33 +141,6 @@ func (l *lock) write(ctx context.Context, lease *coordinationv1.Lease) (err erro
 	}
 	if err == nil {
 		l.lease = lease
-	}
-	return err
-}
-
-// keep renews the Lease until ctx ends, and returns ErrLockLost if it cannot.
-func (l *lock) keep(ctx context.Context) error {
-	for {
-		renewing, cancel := context.WithTimeout(ctx, renewDeadline)
-		select {
-		case <-renewing.Done():
-		case <-time.After(renewEvery):
-		}
-		err := l.renew(renewing)
-		cancel()
-		if ctx.Err() != nil {
-			return nil
-		}
-		if err != nil {
-			return ErrLockLost
-		}
-	}
-}
-
-func (l *lock) renew(ctx context.Context) error {
-	err := l.write(ctx, l.lease)
-	if apierrors.IsConflict(err) && l.stillHeld(ctx) {
-		return l.write(ctx, l.lease)
 	}
 	return err
 }

@@ -29,7 +29,23 @@ func (h History) Latest() (*Revision, error) {
 	if len(h) == 0 {
 		return nil, nil
 	}
-	return h[len(h)-1].Open()
+	revision, err := h[len(h)-1].Open()
+	var copied *copyError
+	if errors.As(err, &copied) {
+		copied.secrets = h.copies()
+	}
+	return revision, err
+}
+
+// copies names the Secrets that hold another release's revisions.
+func (h History) copies() []string {
+	var secrets []string
+	for _, record := range h {
+		if _, err := record.Open(); errors.As(err, new(*copyError)) {
+			secrets = append(secrets, SecretName(record.Release, record.Number))
+		}
+	}
+	return secrets
 }
 
 // LatestNumber is zero for a release that is not installed.
@@ -74,6 +90,9 @@ type Store struct {
 // History reads the records. Only a successful, empty answer means that the release is not installed.
 func (s Store) History(ctx context.Context) (History, error) {
 	history, err := list(ctx, s.Client, s.Namespace, bundle.Selector(s.Release))
+	for _, record := range history {
+		err = errors.Join(err, record.mislabelled)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the record of release %s: %w", s.Release, err)
 	}
@@ -117,15 +136,19 @@ func (e *NotInstalledError) Error() string {
 }
 
 // List returns the newest record of each release in a namespace, or in all of them if it is empty.
+// A release with a mislabelled record gets that one, which cannot be opened.
 func List(ctx context.Context, client *kube.Client, namespace string) ([]Record, error) {
 	records, err := list(ctx, client, namespace, bundle.LabelManagedBy+"="+bundle.Manager)
 	if err != nil {
 		return nil, fmt.Errorf("listing releases: %w", err)
 	}
 	var newest []Record
-	for i, record := range records {
-		if i+1 == len(records) || records[i+1].Release != record.Release || records[i+1].Namespace != record.Namespace {
+	for _, record := range records {
+		last := len(newest) - 1
+		if last < 0 || newest[last].Release != record.Release || newest[last].Namespace != record.Namespace {
 			newest = append(newest, record)
+		} else if newest[last].mislabelled == nil {
+			newest[last] = record
 		}
 	}
 	return newest, nil
@@ -138,9 +161,8 @@ func list(ctx context.Context, client *kube.Client, namespace, selector string) 
 	}
 	records := make(History, len(secrets.Items))
 	for i := range secrets.Items {
-		if records[i], err = RecordOf(&secrets.Items[i]); err != nil {
-			return nil, err
-		}
+		// The record keeps its error, so that one release's fault does not hide the others.
+		records[i], _ = RecordOf(&secrets.Items[i])
 	}
 	slices.SortFunc(records, func(a, b Record) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Release, b.Release), cmp.Compare(a.Number, b.Number))
