@@ -33,7 +33,7 @@ func (r Rollback) target(history release.History) (target, error) {
 	}
 	restored, err := formats.Restore(revision.Input)
 	return target{
-		source: storedRevision{Source: restored, record: record, memory: revision.Bundle.Memory()},
+		source: storedRevision{Source: formats.KeepInstalled(restored, revision), record: record, memory: revision.Bundle.Memory()},
 		action: fmt.Sprintf("rollback to %d", record.Number),
 		scaled: revision.Scaled, returnsTo: &record,
 	}, err

@@ -27,7 +27,7 @@ type target struct {
 func (r *run) target(history release.History, last *release.Revision) (target, error) {
 	switch {
 	case r.Source != nil:
-		return target{source: r.Source, action: r.Action}, nil
+		return target{source: formats.KeepInstalled(r.Source, last), action: r.Action}, nil
 	case r.Rollback == nil && (last == nil || last.Outcome == release.Deleting):
 		return target{}, exit.Errorf(exit.Refused, "%w. If it is new or was deleted, deploy first", r.store.NotInstalled())
 	case last == nil:
@@ -40,7 +40,7 @@ func (r *run) target(history release.History, last *release.Revision) (target, e
 		return target{}, err
 	}
 	t := target{action: r.Action, scaled: map[string]int32{}}
-	if t.source, err = restored.Scale(r.Counts); err != nil {
+	if t.source, err = formats.KeepInstalled(restored, last).Scale(r.Counts); err != nil {
 		return target{}, err
 	}
 	maps.Copy(t.scaled, last.Scaled)

@@ -10,9 +10,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
-	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
-	"github.com/mlplat/kubectl-mlplat/internal/render"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
@@ -34,13 +32,8 @@ func (s *stackSource) reviewCounts(situation source.Situation) ([]finding.Findin
 	if err != nil {
 		return nil, err
 	}
-	before, err := render.Render(deployed, last.Bundle.Memory())
-	if err != nil {
-		return nil, err
-	}
 	return slices.Concat(
 		s.otherChanges(changes, deployed, situation),
-		renderedOtherwise(before, last),
 		autoscaledElsewhere(situation),
 		unfinished(last),
 	), nil
@@ -84,24 +77,6 @@ func keepsBrokerPorts(name string, before, after *config.Kafka, situation source
 		was, existed := settled[port.Key]
 		return port.Component == name && existed && was.Number != port.Number
 	})
-}
-
-// renderedOtherwise finds the pods that would restart only because another version of the plugin deployed them.
-// before is the last revision's configuration, rendered by this one.
-func renderedOtherwise(before *bundle.Bundle, last *release.Revision) []finding.Finding {
-	recorded := manifests(last.Bundle)
-	var findings []finding.Finding
-	for _, object := range before.Objects {
-		was := recorded[object.Ref()]
-		if was != nil && kinds.IsWorkload(object.Ref().Kind) && !bundle.SameAt(was, object.Manifest, "spec", "template") {
-			findings = append(findings, finding.Finding{
-				Severity: finding.Error,
-				Message:  fmt.Sprintf("scaling would restart the pods of %s, which this version of the plugin renders otherwise than the one that wrote revision %d", object.Ref(), last.Number),
-				Fix:      "scale with that version, or accept the restart with a plain deploy",
-			})
-		}
-	}
-	return findings
 }
 
 // autoscaledElsewhere finds the counts that would not change, because a plan leaves them to any autoscaler.

@@ -133,14 +133,14 @@ func TestScalingChangesNoPodTemplate(t *testing.T) {
 	}
 }
 
-func TestScalingRefusesWhatAnotherVersionRendered(t *testing.T) {
+func TestScalingAcceptsWhatAnotherVersionRendered(t *testing.T) {
 	last := deployedEveryKind(t)
 	small := manifests(last.Bundle)[bundle.Ref{Kind: "Deployment", Name: "small"}]
 	if err := unstructured.SetNestedField(small.Object, int64(1), "spec", "template", "spec", "terminationGracePeriodSeconds"); err != nil {
 		t.Fatal(err)
 	}
 	_, got := reviewAsCounts(t, loadEveryKind(t, "apps.web.replicas=2"), last)
-	if len(got) != 1 || !strings.Contains(got[0], "would restart the pods of Deployment/small") {
+	if len(got) != 0 {
 		t.Errorf("got %q", got)
 	}
 }

@@ -9,9 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/upgrade"
 )
 
 // Summary is the state of a release. Scripts depend on its JSON form.
@@ -33,6 +35,8 @@ type Summary struct {
 type Report struct {
 	Summary
 	Drift []Drift `json:"drift"`
+	// NewerDefaults wait for a restart. It is nil if this version cannot render the revision's settings.
+	NewerDefaults []upgrade.Waiting `json:"newerDefaults"`
 }
 
 // Read reports on the latest revision of a release.
@@ -56,6 +60,8 @@ func read(ctx context.Context, client *kube.Client, revision *release.Revision) 
 		}
 	}
 	report := &Report{}
+	// The state of the pods matters most when their settings no longer render.
+	report.NewerDefaults, _ = formats.NewerDefaults(revision)
 	if report.Summary, err = summarize(ctx, client, revision, snapshot.All()); err != nil {
 		return nil, err
 	}

@@ -38,7 +38,23 @@ func (s Streams) Status(report *status.Report) error {
 	}
 	s.section("Not ready:", causes)
 	s.section(fmt.Sprintf("Drift from revision %d ('kubectl mlplat diff' shows the values):", report.Revision), drift)
+	s.section("Newer defaults of this plugin, which pods take when their settings next restart them:", describeNewerDefaults(report))
 	return nil
+}
+
+func describeNewerDefaults(report *status.Report) []string {
+	if report.NewerDefaults == nil {
+		return []string{"unknown: this version cannot render the revision's settings; 'kubectl mlplat diff' says why"}
+	}
+	var lines []string
+	for _, waiting := range report.NewerDefaults {
+		objects := make([]string, len(waiting.Objects))
+		for i, ref := range waiting.Objects {
+			objects[i] = ref.String()
+		}
+		lines = append(lines, waiting.Component+": "+strings.Join(objects, ", "))
+	}
+	return lines
 }
 
 // Components prints each component's state and where to reach it.

@@ -1,0 +1,78 @@
+package formats
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/source"
+	"github.com/mlplat/kubectl-mlplat/internal/upgrade"
+)
+
+// KeepInstalled makes a source render the pods of a revision as they are, whatever newer defaults this version has,
+// unless the input restarts them anyway or they are among the targets. Without a revision it changes nothing.
+func KeepInstalled(input source.Source, last *release.Revision, take ...upgrade.Target) source.Source {
+	if last == nil {
+		return input
+	}
+	return keeping{Source: input, last: last, take: take}
+}
+
+// NewerDefaults lists the components of a revision that this version would render otherwise.
+func NewerDefaults(revision *release.Revision) ([]upgrade.Waiting, error) {
+	restored, err := Restore(revision.Input)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := restored.Render(revision.Bundle.Memory())
+	if err != nil {
+		return nil, err
+	}
+	return upgrade.FindWaiting(revision.Bundle, rendered), nil
+}
+
+type keeping struct {
+	source.Source
+	last *release.Revision
+	take []upgrade.Target
+}
+
+func (k keeping) Render(memory bundle.Memory) (*bundle.Bundle, error) {
+	after, err := k.Source.Render(memory)
+	if err != nil {
+		return nil, err
+	}
+	before, err := k.renderLast()
+	if err != nil {
+		// A deploy is the only way to correct settings that this version rejects, so it must go on.
+		after.Warnings = append(after.Warnings, fmt.Sprintf(
+			"this version cannot render the settings of revision %d, so all of its newer defaults apply and may restart pods: %v", k.last.Number, err))
+		return after, nil
+	}
+	return upgrade.Hold(upgrade.Renderings{Stored: k.last.Bundle, Before: before, After: after}, k.take...), nil
+}
+
+func (k keeping) renderLast() (*bundle.Bundle, error) {
+	restored, err := Restore(k.last.Input)
+	if err != nil {
+		return nil, err
+	}
+	return restored.Render(k.last.Bundle.Memory())
+}
+
+func (k keeping) Recall(ctx context.Context, client *kube.Client, situation source.Situation, memory bundle.Memory) (_ source.Source, _ bundle.Memory, err error) {
+	k.Source, memory, err = k.Source.Recall(ctx, client, situation, memory)
+	return k, memory, err
+}
+
+func (k keeping) Scale(counts map[string]int32) (_ source.Source, err error) {
+	k.Source, err = k.Source.Scale(counts)
+	return k, err
+}
+
+func (k keeping) WritePorts(ports []bundle.Port) (_ source.Source, err error) {
+	k.Source, err = k.Source.WritePorts(ports)
+	return k, err
+}
