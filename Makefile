@@ -70,7 +70,7 @@ vet: ## Run go vet
 	go vet -tags corpus,workloads ./...
 
 generate: ## Refresh the JSON Schema and the command reference
-	go test ./internal/config -run Schema -update
+	go test ./internal/stack -run Schema -update
 	go test ./test/docs -run CommandReference -update
 
 control-plane: bin/sandbox

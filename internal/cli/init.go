@@ -11,15 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/stack"
 	"github.com/mlplat/kubectl-mlplat/internal/ui"
 )
 
 type initOptions struct {
 	path    string
-	starter config.Starter
+	starter stack.Starter
 }
 
 func newInit(env *env) *cobra.Command {
@@ -43,9 +43,9 @@ On a terminal it asks for what the flags leave open; elsewhere it takes the defa
 		RunE:              func(*cobra.Command, []string) error { return o.run(env) },
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&o.path, "filename", "f", config.DefaultFile, "File to write, or - for standard output")
+	flags.StringVarP(&o.path, "filename", "f", stack.DefaultFile, "File to write, or - for standard output")
 	flags.StringVar(&o.starter.Name, "name", "", "Name of the release (default: the folder's)")
-	choiceFlag(cmd, &o.starter.Kind, "kind", "", "Kind of the component, by default app", config.StarterKinds()...)
+	choiceFlag(cmd, &o.starter.Kind, "kind", "", "Kind of the component, by default app", stack.StarterKinds()...)
 	flags.StringVar(&o.starter.Image, "image", "", "Image of the component")
 	flags.StringVar(&o.starter.Model, "model", "", "Hugging Face id of the model; implies --kind llm")
 	return cmd
@@ -53,7 +53,7 @@ On a terminal it asks for what the flags leave open; elsewhere it takes the defa
 
 func (o *initOptions) run(env *env) error {
 	if info, err := os.Stat(o.path); o.path == "" || err == nil && info.IsDir() || strings.HasSuffix(o.path, "/") {
-		o.path = filepath.Join(o.path, config.DefaultFile)
+		o.path = filepath.Join(o.path, stack.DefaultFile)
 	}
 	// Looking first spares the questions. Only the exclusive create below is a guarantee.
 	if _, err := os.Lstat(o.path); err == nil && o.path != "-" {
@@ -71,13 +71,13 @@ func (o *initOptions) run(env *env) error {
 		return err
 	}
 	written, next := o.path, "kubectl mlplat deploy"
-	schema := filepath.Join(filepath.Dir(o.path), config.SchemaFile)
-	if err := createFile(schema, []byte(config.Schema())); err == nil {
+	schema := filepath.Join(filepath.Dir(o.path), stack.SchemaFile)
+	if err := createFile(schema, []byte(stack.Schema())); err == nil {
 		written += ", and " + schema + " for your editor"
 	} else if !errors.Is(err, fs.ErrExist) {
 		env.Warnf("editors will not find the schema: %v", err)
 	}
-	if o.path != config.DefaultFile {
+	if o.path != stack.DefaultFile {
 		next += " -f " + o.path
 	}
 	env.Notef("Wrote %s.\nEdit it, then run: %s", written, next)
@@ -92,9 +92,11 @@ func (o *initOptions) complete(env *env) ([]byte, error) {
 	}
 	typed, s := o.starter, o.starter
 	if typed.Model != "" {
-		typed.Kind = cmp.Or(typed.Kind, "llm")
+		typed.Kind = typed.WithDefaults().Kind
 	}
-	s.Name, s.Kind, s.Namespace = cmp.Or(s.Name, config.StarterName(filepath.Base(folder))), cmp.Or(typed.Kind, "app"), env.namespaceFlag()
+	s.Name = cmp.Or(s.Name, stack.StarterName(filepath.Base(folder)))
+	s.Kind = typed.WithDefaults().Kind
+	s.Namespace = env.namespaceFlag()
 	prompter := ui.NewPrompter(env.Streams)
 	if text, err := s.Text(); err != nil || prompter == nil || o.path == "-" {
 		return text, err
@@ -116,7 +118,7 @@ func (o *initOptions) complete(env *env) ([]byte, error) {
 			return err
 		}
 	}
-	kinds := choice{value: &s.Kind, allowed: config.StarterKinds()}
+	kinds := choice{value: &s.Kind, allowed: stack.StarterKinds()}
 	ask("Name of the release", &s.Name, typed.Name, s.Name, loadsWith(&s.Name))
 	ask(fmt.Sprintf("First component [%s]", strings.Join(kinds.allowed, "/")), &s.Kind, typed.Kind, s.Kind, kinds.Set)
 	ask("Image", &s.Image, typed.Image, s.WithDefaults().Image, loadsWith(&s.Image))

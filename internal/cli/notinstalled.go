@@ -3,12 +3,12 @@ package cli
 import (
 	"errors"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
+	"github.com/mlplat/kubectl-mlplat/internal/stack"
 )
 
 // pointToNamespace rewords "no such release" when the stack file in the working folder puts that release elsewhere.
@@ -18,7 +18,7 @@ func pointToNamespace(err error) error {
 	if !ok {
 		return err
 	}
-	file, readErr := document.ReadFile(config.DefaultFile, "")
+	file, readErr := document.ReadFile(stack.DefaultFile, "")
 	if readErr != nil {
 		return err
 	}
@@ -30,5 +30,5 @@ func pointToNamespace(err error) error {
 		return err
 	}
 	return exit.Errorf(exit.CodeOf(err), "there is no release %s in namespace %s; %s puts it in %s, so try -n %[4]s",
-		name, missing.Namespace, config.DefaultFile, namespace)
+		name, missing.Namespace, stack.DefaultFile, namespace)
 }

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/stack"
 )
 
 func TestAMissingReleasePointsToTheFilesNamespace(t *testing.T) {
@@ -19,8 +19,8 @@ func TestAMissingReleasePointsToTheFilesNamespace(t *testing.T) {
 		"name: shop":                     "look for it with",
 		"name: [":                        "look for it with",
 	} {
-		stack := "apiVersion: mlplat/v1\n" + identity + "\napps: {web: {image: web}}\n"
-		if err := os.WriteFile(config.DefaultFile, []byte(stack), 0o600); err != nil {
+		text := "apiVersion: mlplat/v1\n" + identity + "\napps: {web: {image: web}}\n"
+		if err := os.WriteFile(stack.DefaultFile, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		err := pointToNamespace(&release.NotInstalledError{Release: "shop", Namespace: "default"})

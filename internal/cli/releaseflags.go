@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/stack"
 )
 
 // releaseFlags name a release: by the first argument, by -f, or by the stack file in the working folder.
@@ -41,8 +41,8 @@ func (f *releaseFlags) resolve(env *env, args []string) (name, namespace string,
 		namespace, err = env.namespace()
 		return args[0], namespace, err
 	}
-	if _, err := os.Stat(config.DefaultFile); errors.Is(err, fs.ErrNotExist) && !f.given() && len(f.paths) == 0 {
-		return "", "", exit.Errorf(exit.Usage, "which release? Give its name or -f FILE, or run this where %s is; 'kubectl mlplat list' shows the names", config.DefaultFile)
+	if _, err := os.Stat(stack.DefaultFile); errors.Is(err, fs.ErrNotExist) && !f.given() && len(f.paths) == 0 {
+		return "", "", exit.Errorf(exit.Usage, "which release? Give its name or -f FILE, or run this where %s is; 'kubectl mlplat list' shows the names", stack.DefaultFile)
 	}
 	if name, namespace, err = f.identify(env); err != nil {
 		return "", "", err

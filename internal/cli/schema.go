@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/stack"
 )
 
 func newSchema(env *env) *cobra.Command {
@@ -15,13 +15,13 @@ func newSchema(env *env) *cobra.Command {
 		Long: `Print the JSON Schema from which editors complete and check a stack file.
 
 Editors find it through the file's first line, which init writes:
-  # yaml-language-server: $schema=` + config.SchemaFile,
+  # yaml-language-server: $schema=` + stack.SchemaFile,
 		Example: `  # Refresh the editor's copy after upgrading the plugin
-  kubectl mlplat schema > ` + config.SchemaFile,
+  kubectl mlplat schema > ` + stack.SchemaFile,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprint(env.Out, config.Schema())
+			_, err := fmt.Fprint(env.Out, stack.Schema())
 			return err
 		},
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
+	"github.com/mlplat/kubectl-mlplat/internal/stack"
 )
 
 // stackFlags say where a release's desired state is read from.
@@ -27,7 +27,7 @@ type stackFlags struct {
 
 func (f *stackFlags) register(cmd *cobra.Command) {
 	f.own = pflag.NewFlagSet("input", pflag.ContinueOnError)
-	f.own.StringArrayVarP(&f.paths, "filename", "f", nil, "Stack file, a folder of them, or - for standard input; repeat to overlay (default "+config.DefaultFile+")")
+	f.own.StringArrayVarP(&f.paths, "filename", "f", nil, "Stack file, a folder of them, or - for standard input; repeat to overlay (default "+stack.DefaultFile+")")
 	f.own.StringArrayVar(&f.assignments, "set", nil, "Override one value, as in apps.web.replicas=3; may be repeated")
 	cmd.Flags().AddFlagSet(f.own)
 	f.motor.register(cmd, f.own)
@@ -66,10 +66,10 @@ func (f *stackFlags) identify(env *env) (name, namespace string, err error) {
 func (f *stackFlags) request(env *env) (formats.Request, error) {
 	paths, motor := f.paths, f.motor.paths(f.own.Changed("filename"))
 	if len(paths) == 0 && !motor.NamesConfig() {
-		if !exists(config.DefaultFile) && (motor.Env != "" || exists("user_config.json")) {
-			return formats.Request{}, exit.Errorf(exit.Usage, "%s: no such file; name Motor's files with --config-dir, as in '--config-dir .'", config.DefaultFile)
+		if !exists(stack.DefaultFile) && (motor.Env != "" || exists("user_config.json")) {
+			return formats.Request{}, exit.Errorf(exit.Usage, "%s: no such file; name Motor's files with --config-dir, as in '--config-dir .'", stack.DefaultFile)
 		}
-		paths = []string{config.DefaultFile}
+		paths = []string{stack.DefaultFile}
 	}
 	files, err := formats.Open(paths, env.In)
 	request := source.Request{Files: files, Assignments: f.assignments, Namespace: env.namespaceFlag(), Fallback: env.namespace}

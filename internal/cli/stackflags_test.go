@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/stack"
 )
 
 // The loader knows nothing of the cluster's side, so it has a list of its own.
 func TestChecksKeyTakesEveryCheck(t *testing.T) {
-	if checks := registry.Optional(); !slices.Equal(checks, config.CheckNames()) {
-		t.Errorf("the checks are %q, but the stack file takes %q", checks, config.CheckNames())
+	if checks := registry.Optional(); !slices.Equal(checks, stack.CheckNames()) {
+		t.Errorf("the checks are %q, but the stack file takes %q", checks, stack.CheckNames())
 	}
 }

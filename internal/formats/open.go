@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/stack"
 )
 
 // Open reads what the -f flags name, in order: files, folders, and "-" for standard input.
@@ -68,8 +68,8 @@ func filesAt(path string) ([]string, error) {
 		name := entry.Name()
 		isInput := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 		switch {
-		case entry.IsDir() || !isInput || name == config.SchemaFile || strings.HasPrefix(name, "."):
-		case name == config.DefaultFile:
+		case entry.IsDir() || !isInput || name == stack.SchemaFile || strings.HasPrefix(name, "."):
+		case name == stack.DefaultFile:
 			members = slices.Insert(members, 0, filepath.Join(path, name))
 		default:
 			members = append(members, filepath.Join(path, name))

@@ -1,17 +1,18 @@
 package render
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/component"
 )
 
 // env returns the container's own variables, the endpoints of what it needs, and then the user's, which win.
 // Values to expand come last, since $(NAME) sees only the variables before it.
-func (c *component) env(own []corev1.EnvVar, settings config.PodSettings) []corev1.EnvVar {
+func (c *Component) env(own []corev1.EnvVar, settings component.PodSettings) []corev1.EnvVar {
 	env := slices.Clone(own)
 	position := map[string]int{}
 	for i, variable := range env {
@@ -27,23 +28,24 @@ func (c *component) env(own []corev1.EnvVar, settings config.PodSettings) []core
 	}
 
 	for _, need := range slices.Sorted(slices.Values(settings.Needs)) {
-		if endpoint := c.endpoints[need]; endpoint != "" {
-			set(corev1.EnvVar{Name: config.EndpointVariable(need), Value: endpoint})
+		if endpoint := c.Endpoints[need]; endpoint != "" {
+			set(corev1.EnvVar{Name: component.EndpointVariable(need), Value: endpoint})
 		}
 	}
 	var expanded []corev1.EnvVar
-	for _, name := range sortedKeys(settings.Env) {
+	for _, name := range slices.Sorted(maps.Keys(settings.Env)) {
 		if value := settings.Env[name]; value.Expand != "" {
 			expanded = append(expanded, corev1.EnvVar{Name: name, Value: value.Expand})
 		} else {
-			set(envVar(name, value))
+			set(EnvVar(name, value))
 		}
 	}
 	env = slices.DeleteFunc(env, func(variable corev1.EnvVar) bool { return settings.Env[variable.Name].Expand != "" })
 	return append(env, expanded...)
 }
 
-func envVar(name string, value config.EnvValue) corev1.EnvVar {
+// EnvVar turns a value of the env key into a variable.
+func EnvVar(name string, value component.EnvValue) corev1.EnvVar {
 	var optional *bool
 	if value.Optional {
 		optional = new(true)
@@ -58,18 +60,18 @@ func envVar(name string, value config.EnvValue) corev1.EnvVar {
 			LocalObjectReference: corev1.LocalObjectReference{Name: value.ConfigMap}, Key: value.Key, Optional: optional,
 		}}}
 	case value.Field != "":
-		return fieldEnv(name, value.Field)
+		return FieldEnv(name, value.Field)
 	default:
-		return corev1.EnvVar{Name: name, Value: literal(value.Value)}
+		return corev1.EnvVar{Name: name, Value: Literal(value.Value)}
 	}
 }
 
-// fieldEnv spells out the API version, which the server would otherwise add to a field that we own whole.
-func fieldEnv(name, fieldPath string) corev1.EnvVar {
+// FieldEnv spells out the API version, which the server would otherwise add to a field that we own whole.
+func FieldEnv(name, fieldPath string) corev1.EnvVar {
 	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: fieldPath}}}
 }
 
-// literal escapes text for an env value or an argument, in which the kubelet rewrites $(NAME) and $$.
-func literal(text string) string {
+// Literal escapes text for an env value or an argument, in which the kubelet rewrites $(NAME) and $$.
+func Literal(text string) string {
 	return strings.NewReplacer("$$", "$$$$", "$(", "$$(").Replace(text)
 }

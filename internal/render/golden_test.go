@@ -1,4 +1,4 @@
-package render
+package render_test
 
 import (
 	"bytes"
@@ -13,20 +13,22 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
+	"github.com/mlplat/kubectl-mlplat/internal/stack"
 )
+
+const goldenDir = "../../testdata/render"
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// goldenStacks returns the path of every example and every testdata/*.stack.yaml, by name.
+// goldenStacks returns the path of every example and every *.stack.yaml of goldenDir, by name.
 func goldenStacks(t testing.TB) map[string]string {
 	stacks := map[string]string{}
-	examples, _ := filepath.Glob("../../examples/*/" + config.DefaultFile)
+	examples, _ := filepath.Glob("../../examples/*/" + stack.DefaultFile)
 	for _, path := range examples {
 		stacks[filepath.Base(filepath.Dir(path))] = path
 	}
-	fixtures, _ := filepath.Glob("testdata/*.stack.yaml")
+	fixtures, _ := filepath.Glob(goldenDir + "/*.stack.yaml")
 	for _, path := range fixtures {
 		stacks[strings.TrimSuffix(filepath.Base(path), ".stack.yaml")] = path
 	}
@@ -40,7 +42,7 @@ func TestGolden(t *testing.T) {
 	for name, path := range goldenStacks(t) {
 		t.Run(name, func(t *testing.T) {
 			cfg := loadGolden(t, path)
-			got, golden := goldenText(t, cfg), filepath.Join("testdata", name+".golden.yaml")
+			got, golden := goldenText(t, cfg), filepath.Join(goldenDir, name+".golden.yaml")
 			if *update {
 				if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
 					t.Fatal(err)
@@ -69,13 +71,13 @@ func TestGolden(t *testing.T) {
 	}
 }
 
-func loadGolden(t testing.TB, path string) *config.Config {
+func loadGolden(t testing.TB, path string) *stack.Config {
 	t.Helper()
 	file, err := document.ReadFile(path, "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	cfg, err := config.Load([]document.File{file}, nil)
+	cfg, err := stack.Parse([]document.File{file}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,9 +86,13 @@ func loadGolden(t testing.TB, path string) *config.Config {
 }
 
 // goldenText is the bundle's outline, without file positions, followed by its objects.
-func goldenText(t *testing.T, cfg *config.Config) string {
+func goldenText(t *testing.T, cfg *stack.Config) string {
 	t.Helper()
-	rendered, err := Render(cfg, bundle.Memory{})
+	rendered, err := cfg.Render(bundle.Memory{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	supervisor, err := os.ReadFile("../component/llm/supervisor.py")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,8 +115,8 @@ func goldenText(t *testing.T, cfg *config.Config) string {
 	write(outline)
 	for _, object := range rendered.Objects {
 		text.WriteString("--- # step " + object.Step + "\n")
-		if data, _ := object.Manifest.Object["data"].(map[string]any); data[supervisorFile] == supervisorScript {
-			data[supervisorFile] = "(llm_supervisor.py)"
+		if data, _ := object.Manifest.Object["data"].(map[string]any); data["supervisor.py"] == string(supervisor) {
+			data["supervisor.py"] = "(supervisor.py)"
 		}
 		write(object.Manifest.Object)
 	}

@@ -14,17 +14,17 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/component"
 )
 
 // patched applies the user's podTemplate patches, and refuses a result that could not work.
-func (c *component) patched(p pod, original corev1.PodTemplateSpec) corev1.PodTemplateSpec {
-	path, main := p.path+".podTemplate", p.container.Name
+func (c *Component) patched(p Pod, original corev1.PodTemplateSpec) corev1.PodTemplateSpec {
+	path, main := p.Path+".podTemplate", p.Container.Name
 	template := original
-	for _, patch := range p.settings.PodTemplate {
+	for _, patch := range p.Settings.PodTemplate {
 		var err error
 		if template, err = applyPatch(template, patch, main); err != nil {
-			c.errorf(path, "%v", err)
+			c.Errorf(path, "%v", err)
 			return original
 		}
 	}
@@ -35,19 +35,19 @@ func (c *component) patched(p pod, original corev1.PodTemplateSpec) corev1.PodTe
 	restoreOrder(containers, original.Spec.Containers, func(c corev1.Container) string { return c.Name })
 	restoreOrder(template.Spec.InitContainers, original.Spec.InitContainers, func(c corev1.Container) string { return c.Name })
 	if len(containers) == 0 || containers[0].Name != main {
-		c.errorf(path, "removes the main container, %s", main)
+		c.Errorf(path, "removes the main container, %s", main)
 		return original
 	}
 	restoreOrder(containers[0].Env, original.Spec.Containers[0].Env, func(v corev1.EnvVar) string { return v.Name })
 
 	for _, container := range slices.Concat(containers, template.Spec.InitContainers) {
 		if container.Image == "" {
-			c.errorf(path, "container %q has no image; to change the main container, leave out the name or write %q", container.Name, main)
+			c.Errorf(path, "container %q has no image; to change the main container, leave out the name or write %q", container.Name, main)
 		}
 	}
-	for key, value := range config.Merged(c.selector(p.role), p.labels, map[string]string{bundle.LabelManagedBy: bundle.Manager}) {
+	for key, value := range component.Merged(c.Selector(p.Role), p.Labels, map[string]string{bundle.LabelManagedBy: bundle.Manager}) {
 		if template.Labels[key] != value {
-			c.errorf(path, "changes the label %s, by which mlplat finds its pods", key)
+			c.Errorf(path, "changes the label %s, by which mlplat finds its pods", key)
 		}
 	}
 	return template

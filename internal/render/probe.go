@@ -10,22 +10,24 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/component"
 )
 
-func httpGet(path, port string) corev1.ProbeHandler {
+// HTTPGet probes a path on a named port.
+func HTTPGet(path, port string) corev1.ProbeHandler {
 	return corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromString(port)}}
 }
 
-func tcpSocket(port string) corev1.ProbeHandler {
+// TCPSocket probes whether a named port is open.
+func TCPSocket(port string) corev1.ProbeHandler {
 	return corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromString(port)}}
 }
 
 // setProbes lays the user's probes over the container's own.
-func setProbes(container *corev1.Container, settings config.PodSettings) {
-	container.ReadinessProbe = config.MergedProbe(container.ReadinessProbe, settings.ReadinessProbe)
-	container.StartupProbe = config.MergedProbe(container.StartupProbe, settings.StartupProbe)
-	container.LivenessProbe = config.MergedProbe(container.LivenessProbe, settings.LivenessProbe)
+func setProbes(container *corev1.Container, settings component.PodSettings) {
+	container.ReadinessProbe = component.MergedProbe(container.ReadinessProbe, settings.ReadinessProbe)
+	container.StartupProbe = component.MergedProbe(container.StartupProbe, settings.StartupProbe)
+	container.LivenessProbe = component.MergedProbe(container.LivenessProbe, settings.LivenessProbe)
 	// A server that has no /health must not be killed by a built-in startup probe that still asks for it.
 	if own, startup := settings.LivenessProbe, container.StartupProbe; hasHandler(own) && startup != nil && !hasHandler(settings.StartupProbe) {
 		startup.ProbeHandler = *own.ProbeHandler.DeepCopy()
@@ -47,7 +49,7 @@ func setProbes(container *corev1.Container, settings config.PodSettings) {
 }
 
 // checkProbes refuses probes that the API server accepts, or reports obscurely, and that can never pass.
-func (c *component) checkProbes(path string, container *corev1.Container) {
+func (c *Component) checkProbes(path string, container *corev1.Container) {
 	var names []string
 	for _, port := range container.Ports {
 		names = append(names, port.Name)
@@ -55,13 +57,13 @@ func (c *component) checkProbes(path string, container *corev1.Container) {
 	for key, probe := range probesOf(container) {
 		switch port := probedPort(probe); {
 		case !hasHandler(probe):
-			c.errorf(path+"."+key, "needs one of httpGet, tcpSocket, grpc and exec")
+			c.Errorf(path+"."+key, "needs one of httpGet, tcpSocket, grpc and exec")
 		case port == nil:
 		case port.Type == intstr.String && !slices.Contains(names, port.StrVal):
-			c.errorf(path+"."+key, "container %s has no port named %q (it has: %s); give one of those, or a number",
+			c.Errorf(path+"."+key, "container %s has no port named %q (it has: %s); give one of those, or a number",
 				container.Name, port.StrVal, cmp.Or(strings.Join(names, ", "), "none"))
 		case port.Type == intstr.Int && (port.IntVal < 1 || port.IntVal > math.MaxUint16):
-			c.errorf(path+"."+key, "needs a port from 1 to 65535")
+			c.Errorf(path+"."+key, "needs a port from 1 to 65535")
 		}
 	}
 }
@@ -96,8 +98,8 @@ func probedPort(probe *corev1.Probe) *intstr.IntOrString {
 	}
 }
 
-// startupBudget is how long the probes let the pod's slowest container take to become ready.
-func startupBudget(spec corev1.PodSpec) time.Duration {
+// StartupBudget is how long the probes let the pod's slowest container take to become ready.
+func StartupBudget(spec corev1.PodSpec) time.Duration {
 	// Kubernetes' defaults.
 	const period, failures = 10, 3
 	var longest int64

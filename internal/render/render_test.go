@@ -1,4 +1,4 @@
-package render
+package render_test
 
 import (
 	"fmt"
@@ -13,9 +13,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/render"
+	"github.com/mlplat/kubectl-mlplat/internal/stack"
+	"github.com/mlplat/kubectl-mlplat/test/stackfixture"
 )
 
 const twoServers = `apiVersion: mlplat/v1
@@ -28,11 +30,11 @@ apps:
 `
 
 func renderServers(memory bundle.Memory, assignments ...string) (*bundle.Bundle, error) {
-	cfg, err := config.Load([]document.File{{Name: "a.yaml", Data: []byte(twoServers)}}, assignments)
+	cfg, err := stack.Parse([]document.File{{Name: "a.yaml", Data: []byte(twoServers)}}, assignments)
 	if err != nil {
 		return nil, err
 	}
-	return Render(cfg, memory)
+	return cfg.Render(memory)
 }
 
 // serverObject renders twoServers with the assignments, and returns the object of that type and name.
@@ -130,7 +132,7 @@ func TestNodePortsFollowMemory(t *testing.T) {
 
 func TestDeadlineOutlastsTheStartupProbe(t *testing.T) {
 	deployment := serverObject[appsv1.Deployment](t, "iris-inference", "models.iris.startupProbe={periodSeconds: 10, failureThreshold: 360}")
-	if got := time.Duration(*deployment.Spec.ProgressDeadlineSeconds) * time.Second; got != time.Hour+pullAllowance {
+	if got := time.Duration(*deployment.Spec.ProgressDeadlineSeconds) * time.Second; got != time.Hour+render.PullAllowance {
 		t.Errorf("the progress deadline is %v", got)
 	}
 }
@@ -172,28 +174,12 @@ func TestFaultsThatShowOnlyInTheObjects(t *testing.T) {
 	}
 }
 
-// kubeletExpand is how the kubelet rewrites an env value, if every variable is set to "?".
-func kubeletExpand(value string) string {
-	before, after, found := strings.Cut(value, "$")
-	_, afterName, closed := strings.Cut(after, ")")
-	switch {
-	case !found:
-		return value
-	case strings.HasPrefix(after, "$"):
-		return before + "$" + kubeletExpand(after[1:])
-	case strings.HasPrefix(after, "(") && closed:
-		return before + "?" + kubeletExpand(afterName)
-	default:
-		return before + "$" + kubeletExpand(after)
-	}
-}
-
 func FuzzLiteralReachesTheContainer(f *testing.F) {
 	for _, seed := range []string{"", "$", "$$", "$$$", "$(A)", "$$(A)", "$$$(A)$", "${A} $A $(", "pa$$w0rd$(x"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if got := kubeletExpand(literal(text)); got != text {
+		if got := stackfixture.KubeletExpand(render.Literal(text)); got != text {
 			t.Errorf("%q arrives as %q", text, got)
 		}
 	})
@@ -209,11 +195,11 @@ func FuzzRender(f *testing.F) {
 		f.Add(file.Data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		cfg, err := config.Load([]document.File{{Name: "a.yaml", Data: data}}, nil)
+		cfg, err := stack.Parse([]document.File{{Name: "a.yaml", Data: data}}, nil)
 		if err != nil {
 			return
 		}
-		if _, err := Render(cfg, bundle.Memory{}); err != nil && exit.CodeOf(err) != exit.Usage {
+		if _, err := cfg.Render(bundle.Memory{}); err != nil && exit.CodeOf(err) != exit.Usage {
 			t.Fatal(err)
 		}
 	})

@@ -8,44 +8,46 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/component"
 )
 
 const (
-	httpPort = "http"
+	// HTTPPort names the port that takes requests.
+	HTTPPort = "http"
 	// serverDrainSeconds is ample for kube-proxy on every node to stop sending new connections.
 	serverDrainSeconds = 5
 	// shortStartup fits in the default wait.
 	shortStartup = time.Minute
 )
 
-// server adds what models and apps share: a Service if there is a port, a Deployment, and perhaps an autoscaler.
-func (c *component) server(deploymentName, serviceName string, spec *config.Server, p pod) {
-	step := c.step(c.name)
+// Server adds what models and apps share: a Service if there is a port, a Deployment, and perhaps an autoscaler.
+func (c *Component) Server(deploymentName, serviceName string, spec *component.Server, p Pod) {
+	step := c.Step(c.Name)
 	if *spec.Port != 0 {
-		p.container.Ports = []corev1.ContainerPort{containerPort(httpPort, *spec.Port)}
-		p.drainSeconds = serverDrainSeconds
-		service := c.service(serviceName, p.role, p.settings, servicePort(httpPort, *spec.Port))
-		c.expose(service, 0, c.path+".nodePort", spec.NodePort)
-		c.add(step, service)
+		p.Container.Ports = []corev1.ContainerPort{ContainerPort(HTTPPort, *spec.Port)}
+		p.DrainSeconds = serverDrainSeconds
+		service := c.Service(serviceName, p.Role, p.Settings, ServicePort(HTTPPort, *spec.Port))
+		c.Expose(service, 0, c.Path+".nodePort", spec.NodePort)
+		c.Add(step, service)
 	}
 
-	template := c.podTemplate(p)
-	if budget := startupBudget(template.Spec); budget > shortStartup {
-		c.allowStartup(budget + pullAllowance)
+	template := c.PodTemplate(p)
+	if budget := StartupBudget(template.Spec); budget > shortStartup {
+		c.AllowStartup(budget + PullAllowance)
 	}
-	deployment := c.deployment(deploymentName, p.role, p.settings, *spec.Replicas, template)
+	deployment := c.Deployment(deploymentName, p.Role, p.Settings, *spec.Replicas, template)
 	deployment.Spec.Strategy = strategy(spec.Strategy, template.Spec)
 	if spec.Autoscale == nil {
-		c.add(step, deployment)
+		c.Add(step, deployment)
 		return
 	}
 	deployment.Spec.Replicas = nil
-	c.add(step, deployment)
-	c.add(step, autoscaler(deployment.ObjectMeta, spec.Autoscale)).Origin = c.cfg.Origin(c.path + ".autoscale")
+	c.Add(step, deployment)
+	c.Add(step, Autoscaler(deployment.ObjectMeta, spec.Autoscale)).Origin = c.Places.Origin(c.Path + ".autoscale")
 }
 
-func autoscaler(deployment metav1.ObjectMeta, spec *config.Autoscale) *autoscalingv2.HorizontalPodAutoscaler {
+// Autoscaler returns the HorizontalPodAutoscaler of a Deployment.
+func Autoscaler(deployment metav1.ObjectMeta, spec *component.Autoscale) *autoscalingv2.HorizontalPodAutoscaler {
 	return &autoscalingv2.HorizontalPodAutoscaler{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "autoscaling/v2", Kind: "HorizontalPodAutoscaler"},
 		ObjectMeta: deployment,

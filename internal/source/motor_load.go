@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/motor"
@@ -38,7 +37,7 @@ func isEnvFile(file document.File) bool { return looksLike(file, motor.EnvFile, 
 
 func looksLike(file document.File, name string, key *regexp.Regexp) bool {
 	text, _ := file.Text() // Whichever format reads the file reports this.
-	return !strings.Contains(text.Content, config.APIVersion) && (filepath.Base(file.Name) == name || key.MatchString(text.Content))
+	return !strings.Contains(text.Content, "mlplat/v1") && (filepath.Base(file.Name) == name || key.MatchString(text.Content))
 }
 
 // MotorRequest is a Request with the flags that only Motor's files have.

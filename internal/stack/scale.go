@@ -1,9 +1,6 @@
 package stack
 
-import (
-	"github.com/mlplat/kubectl-mlplat/internal/config"
-	"github.com/mlplat/kubectl-mlplat/internal/source"
-)
+import "github.com/mlplat/kubectl-mlplat/internal/source"
 
 func (s *stackSource) Scale(counts map[string]int32) (source.Source, error) {
 	cfg, err := s.cfg.Scaled(counts)
@@ -25,7 +22,7 @@ func (s *stackSource) PrepareWriteBack(counts map[string]int32) (save func() err
 	if err != nil {
 		return nil, err
 	}
-	if _, err := config.Splice(s.request.Files, s.request.Assignments, numbers); err != nil {
+	if _, err := Splice(s.request.Files, s.request.Assignments, numbers); err != nil {
 		return nil, err
 	}
 	return func() error {

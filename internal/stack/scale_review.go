@@ -7,7 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
+	"github.com/mlplat/kubectl-mlplat/internal/component"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
@@ -28,7 +29,7 @@ func (s *stackSource) reviewCounts(situation source.Situation) ([]finding.Findin
 	if err != nil {
 		return nil, err
 	}
-	changes, err := config.Changes(deployed, s.cfg)
+	changes, err := Changes(deployed, s.cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,7 @@ func (s *stackSource) reviewCounts(situation source.Situation) ([]finding.Findin
 }
 
 // otherChanges has a finding for each changed key that is not a count.
-func (s *stackSource) otherChanges(changes []config.Change, deployed *config.Config, situation source.Situation) []finding.Finding {
+func (s *stackSource) otherChanges(changes []Change, deployed *Config, situation source.Situation) []finding.Finding {
 	allowed := map[string]bool{}
 	for _, count := range s.cfg.Counts() {
 		allowed[count.Path()] = true
@@ -50,8 +51,10 @@ func (s *stackSource) otherChanges(changes []config.Change, deployed *config.Con
 	for _, port := range situation.Bundle.Ports {
 		allowed[port.Key] = port.Number != 0 && settled[port.Key].Number == port.Number
 	}
-	for name, kafka := range s.cfg.Kafka {
-		allowed["kafka."+name+".external.nodePorts"] = keepsBrokerPorts(name, deployed.Kafka[name], kafka, situation)
+	// A list of node ports may grow and shrink with its count, as long as no port of its component moves.
+	listedBefore := deployed.portLists()
+	for name, path := range s.cfg.portLists() {
+		allowed[path] = listedBefore[name] == path && !movesPort(name, situation.Bundle.Ports, settled)
 	}
 
 	var findings []finding.Finding
@@ -67,15 +70,21 @@ func (s *stackSource) otherChanges(changes []config.Change, deployed *config.Con
 	return findings
 }
 
-// keepsBrokerPorts lets the list of node ports grow and shrink with the brokers, as long as no broker's port moves.
-func keepsBrokerPorts(name string, before, after *config.Kafka, situation source.Situation) bool {
-	if before == nil || before.External == nil || after.External == nil {
-		return false
+// portLists maps each component that has a list of node ports to the list's path.
+func (c *Config) portLists() map[string]string {
+	paths := map[string]string{}
+	for _, entry := range c.Components() {
+		if lister, ok := entry.Spec.(component.PortLister); ok && lister.PortList() != "" {
+			paths[entry.Name] = document.Child(entry.Path, lister.PortList())
+		}
 	}
-	settled := situation.Last.Bundle.Memory().Ports
-	return !slices.ContainsFunc(situation.Bundle.Ports, func(port bundle.Port) bool {
+	return paths
+}
+
+func movesPort(componentName string, ports []bundle.Port, settled bundle.Assignments) bool {
+	return slices.ContainsFunc(ports, func(port bundle.Port) bool {
 		was, existed := settled[port.Key]
-		return port.Component == name && existed && was.Number != port.Number
+		return port.Component == componentName && existed && was.Number != port.Number
 	})
 }
 

@@ -8,14 +8,12 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
-	"github.com/mlplat/kubectl-mlplat/internal/config"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
-	"github.com/mlplat/kubectl-mlplat/internal/render"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
@@ -24,14 +22,14 @@ const InputKind = "stack"
 
 // stackSource is a stack file as a Source.
 type stackSource struct {
-	cfg *config.Config
+	cfg *Config
 	// request is empty in a stack that was restored from a revision.
 	request source.Request
 }
 
 // Load reads the stack files of a request.
 func Load(request source.Request) (source.Source, error) {
-	cfg, err := config.Load(request.Files, request.Assignments)
+	cfg, err := Parse(request.Files, request.Assignments)
 	if err != nil {
 		return nil, err
 	}
@@ -47,8 +45,8 @@ func Restore(input release.Input) (source.Source, error) {
 	return &stackSource{cfg: cfg}, err
 }
 
-func stored(input release.Input) (*config.Config, error) {
-	cfg := &config.Config{}
+func stored(input release.Input) (*Config, error) {
+	cfg := &Config{}
 	if err := json.Unmarshal(input.Config, cfg); err != nil {
 		return nil, fmt.Errorf("reading the stored configuration: %w", err)
 	}
@@ -62,7 +60,7 @@ func (s *stackSource) Recall(_ context.Context, _ *kube.Client, _ source.Situati
 }
 
 func (s *stackSource) Render(memory bundle.Memory) (*bundle.Bundle, error) {
-	return render.Render(s.cfg, memory)
+	return s.cfg.Render(memory)
 }
 
 func (s *stackSource) Record() (release.Input, error) {
@@ -113,7 +111,7 @@ func (s *stackSource) writeBack(numbers map[string]int32) (source.Source, error)
 	}
 	edited := s.request
 	var err error
-	if edited.Files, err = config.Splice(s.request.Files, s.request.Assignments, numbers); err != nil {
+	if edited.Files, err = Splice(s.request.Files, s.request.Assignments, numbers); err != nil {
 		return nil, err
 	}
 	for i, file := range edited.Files {

@@ -54,7 +54,7 @@ func TestEngineArguments(t *testing.T) {
 // engineStacks returns the flags that render each example and golden file, and each shape on each kind of hardware.
 func engineStacks(t *testing.T) (stacks [][]string) {
 	t.Helper()
-	for _, pattern := range []string{"../../examples/*/mlplat.yaml", "../../internal/render/testdata/llm*.stack.yaml"} {
+	for _, pattern := range []string{"../../examples/*/mlplat.yaml", "../../testdata/render/llm*.stack.yaml"} {
 		files, err := filepath.Glob(pattern)
 		if err != nil || len(files) == 0 {
 			t.Fatalf("nothing matches %s: %v", pattern, err)

@@ -28,7 +28,7 @@ func TestLayouts(t *testing.T) {
 
 func loadReport[R any](t *testing.T, layout Layout[R]) (report stats.Report[R]) {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join("testdata", layout.noun+".yaml"))
+	text, err := os.ReadFile(filepath.Join("../../../testdata/top", layout.noun+".yaml"))
 	if err == nil {
 		err = yaml.UnmarshalStrict(text, &report)
 	}
@@ -92,7 +92,7 @@ func checkLayout[R any](t *testing.T, layout Layout[R]) {
 
 func checkGolden(t *testing.T, name, got string) {
 	t.Helper()
-	path := filepath.Join("testdata", name)
+	path := filepath.Join("../../../testdata/top", name)
 	if *update {
 		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 			t.Fatal(err)

@@ -1,0 +1,236 @@
+// Package kafka is the kind of component under the kafka key: brokers, their quorum and their tools.
+package kafka
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/component"
+)
+
+// Where a Kafka cluster keeps its metadata.
+const (
+	ModeKRaft     = "kraft"
+	ModeZooKeeper = "zookeeper"
+)
+
+// The roles of a Kafka component's StatefulSets, as bundle.LabelComponent holds them.
+const (
+	RoleBroker     = "broker"
+	RoleController = "controller"
+	RoleZooKeeper  = "zookeeper"
+)
+
+// These annotations on Kafka's claims say which cluster wrote the data. They outlive the release, as the claims do.
+const (
+	AnnotationMode      = bundle.KeyPrefix + "kafka-mode"
+	AnnotationQuorum    = bundle.KeyPrefix + "kafka-quorum"
+	AnnotationClusterID = bundle.KeyPrefix + "kafka-cluster-id"
+)
+
+// ClientPort is where clients inside the cluster connect.
+const ClientPort = 9092
+
+const (
+	kraftImage = "apache/kafka:4.3.1"
+	// 3.9 is the last line that works with ZooKeeper, and it carries the server too.
+	zooKeeperImage = "apache/kafka:3.9.2"
+	uiImage        = "ghcr.io/kafbat/kafka-ui:v1.5.0"
+	exporterImage  = "danielqsj/kafka-exporter:v1.9.0"
+)
+
+// Kafka is a cluster of brokers, and the quorum that keeps their metadata.
+type Kafka struct {
+	component.PodSettings `json:",inline"`
+	// Mode is kraft (the default) or zookeeper. It is fixed at first install.
+	Mode string `json:"mode,omitempty"`
+	// Brokers is the number of brokers. The default is 3.
+	Brokers *int32 `json:"brokers,omitempty"`
+	// Quorum is the number of controllers or ZooKeeper servers. The default is 3. It is fixed at first install.
+	Quorum *int32 `json:"quorum,omitempty"`
+	// QuorumPods are laid over the component's pod settings for the members of the quorum.
+	QuorumPods component.PodSettings `json:"quorumPods,omitzero"`
+	// Storage describes each pod's claim.
+	Storage Storage `json:"storage,omitzero"`
+	// Config holds broker settings, such as log.retention.hours.
+	Config map[string]string `json:"config,omitempty"`
+	// ClusterID is for KRaft volumes that were written under another name. By default it follows from namespace and name.
+	ClusterID string `json:"clusterId,omitempty"`
+	// MinReadySeconds is a restarted broker's time to catch up before the next one stops. The default is 10.
+	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`
+	// External opens a node port for each broker, without encryption or login: true, or settings.
+	External *External `json:"external,omitempty"`
+	// UI adds a web interface: true, or settings.
+	UI *UI `json:"ui,omitempty"`
+	// Exporter adds Prometheus metrics on port 9404: true, or pod settings.
+	Exporter *Exporter `json:"exporter,omitempty"`
+}
+
+// Storage describes the claim of each pod. Only its sizes can change after the first install.
+type Storage struct {
+	// Size is that of each broker's claim. The default is 10Gi.
+	Size *resource.Quantity `json:"size,omitempty"`
+	// QuorumSize is that of each quorum member's claim. The default is size.
+	QuorumSize *resource.Quantity `json:"quorumSize,omitempty"`
+	// Class is the StorageClass. Without it the cluster's default applies; "" takes volumes that have none.
+	Class *string `json:"class,omitempty"`
+	// AccessMode is ReadWriteOnce (the default), ReadWriteOncePod or ReadWriteMany.
+	AccessMode corev1.PersistentVolumeAccessMode `json:"accessMode,omitempty"`
+	// Labels go on the claims.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Annotations go on the claims.
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// External is access from outside the cluster.
+type External struct {
+	// NodePorts has a number or "auto" for each broker, in order. Brokers past its end get "auto".
+	NodePorts []component.NodePort `json:"nodePorts,omitempty"`
+	// Host is the name or address at which clients reach the nodes. The default is the address of each broker's node.
+	Host string `json:"host,omitempty"`
+
+	off bool
+}
+
+// UI is a web interface to the cluster. It has no login.
+type UI struct {
+	component.PodSettings `json:",inline"`
+	// NodePort opens it on every node: a number, or "auto".
+	NodePort *component.NodePort `json:"nodePort,omitempty"`
+	// Writable lets its users change topics and send messages.
+	Writable bool `json:"writable,omitempty"`
+
+	off bool
+}
+
+// Exporter reports offsets, consumer lag and under-replication to Prometheus.
+type Exporter struct {
+	component.PodSettings `json:",inline"`
+
+	off bool
+}
+
+// UnmarshalJSON reads true, false or settings.
+func (e *External) UnmarshalJSON(data []byte) error {
+	type fields External
+	return unmarshalSwitch(data, &e.off, (*fields)(e))
+}
+
+// UnmarshalJSON reads true, false or settings.
+func (u *UI) UnmarshalJSON(data []byte) error {
+	type fields UI
+	return unmarshalSwitch(data, &u.off, (*fields)(u))
+}
+
+// UnmarshalJSON reads true, false or settings.
+func (e *Exporter) UnmarshalJSON(data []byte) error {
+	type fields Exporter
+	return unmarshalSwitch(data, &e.off, (*fields)(e))
+}
+
+func unmarshalSwitch(data []byte, off *bool, settings any) error {
+	if data[0] == '{' {
+		return json.Unmarshal(data, settings)
+	}
+	switch strings.ToLower(strings.Trim(string(data), `"`)) {
+	case "true", "yes", "on":
+	case "false", "no", "off":
+		*off = true
+	default:
+		return fmt.Errorf("must be true, false or a map of settings, not %s", data)
+	}
+	return nil
+}
+
+// Endpoint is the bootstrap address.
+func (k *Kafka) Endpoint(name, namespace string) string {
+	return component.Address(name, namespace, ClientPort)
+}
+
+// QuorumRole is what the members of the quorum are called.
+func (k *Kafka) QuorumRole() string {
+	if k.Mode == ModeZooKeeper {
+		return RoleZooKeeper
+	}
+	return RoleController
+}
+
+// NodePort is what a broker asks for.
+func (e *External) NodePort(broker int) *component.NodePort {
+	if broker < len(e.NodePorts) {
+		return &e.NodePorts[broker]
+	}
+	return new(component.NodePort)
+}
+
+// SetDefaults also works out what the quorum, the UI and the exporter inherit from the brokers.
+func (k *Kafka) SetDefaults(defaults component.PodSettings) {
+	defaults = defaults.WithoutProgram()
+	k.PodSettings = k.Inherit(defaults)
+	k.Mode = cmp.Or(k.Mode, ModeKRaft)
+	if k.Mode == ModeZooKeeper {
+		k.Image = cmp.Or(k.Image, zooKeeperImage)
+	}
+	k.Image = cmp.Or(k.Image, kraftImage)
+	k.Brokers = cmp.Or(k.Brokers, new(int32(3)))
+	k.Quorum = cmp.Or(k.Quorum, new(int32(3)))
+	k.MinReadySeconds = cmp.Or(k.MinReadySeconds, new(int32(10)))
+	k.Storage.Size = cmp.Or(k.Storage.Size, new(resource.MustParse("10Gi")))
+	k.Storage.QuorumSize = cmp.Or(k.Storage.QuorumSize, k.Storage.Size)
+	k.Storage.AccessMode = cmp.Or(k.Storage.AccessMode, corev1.ReadWriteOnce)
+
+	members := k.WithoutProgram()
+	members.Image, members.Needs = k.Image, nil
+	k.QuorumPods = k.QuorumPods.Inherit(members)
+
+	if k.External != nil && k.External.off {
+		k.External = nil
+	}
+	if k.UI == nil || k.UI.off {
+		k.UI = nil
+	} else {
+		k.UI.PodSettings = k.UI.Inherit(k.toolDefaults(uiImage, defaults))
+	}
+	if k.Exporter == nil || k.Exporter.off {
+		k.Exporter = nil
+	} else {
+		k.Exporter.PodSettings = k.Exporter.Inherit(k.toolDefaults(exporterImage, defaults))
+	}
+}
+
+// toolDefaults runs the UI and the exporter where the brokers run, without the brokers' sizes and variables.
+func (k *Kafka) toolDefaults(image string, defaults component.PodSettings) component.PodSettings {
+	defaults.Needs = nil
+	return component.PodSettings{
+		Image:            image,
+		ImagePullPolicy:  k.ImagePullPolicy,
+		ImagePullSecrets: k.ImagePullSecrets,
+		NodeSelector:     k.NodeSelector,
+		Tolerations:      k.Tolerations,
+		Labels:           k.Labels,
+		Annotations:      k.Annotations,
+		ServiceAccount:   k.ServiceAccount,
+	}.Inherit(defaults)
+}
+
+// Counts lists the brokers and the quorum.
+func (k *Kafka) Counts() []component.Count {
+	return []component.Count{
+		{Key: "brokers", Roles: []string{"", "brokers", "broker"}, Value: k.Brokers},
+		{Key: "quorum", Roles: []string{"quorum", k.QuorumRole()}, Value: k.Quorum},
+	}
+}
+
+// PortList names the node ports, of which each broker has one.
+func (k *Kafka) PortList() string {
+	if k.External == nil {
+		return ""
+	}
+	return "external.nodePorts"
+}

@@ -1,0 +1,135 @@
+package kafka
+
+import (
+	"encoding/base64"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/component"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
+)
+
+const (
+	// ZooKeeper mode keeps higher ids for itself.
+	maxBrokers = 1000
+	maxQuorum  = 9
+	// Half of it is heap, of which the log cleaner alone takes 128 MiB.
+	leastBrokerMemory = 512 << 20
+)
+
+// Validate checks the cluster and its tools.
+func (k *Kafka) Validate(v *component.Validator, name, path string) {
+	v.OneOf(path+".mode", k.Mode, ModeKRaft, ModeZooKeeper)
+	v.DerivedName(path, name+"-"+k.QuorumRole(), component.MaxStatefulSetName)
+	v.Between(path+".brokers", *k.Brokers, 0, maxBrokers)
+	v.Between(path+".quorum", *k.Quorum, 1, maxQuorum)
+	if *k.Quorum%2 == 0 {
+		v.Warnf(path+".quorum", "%d members survive no more failures than %d; an odd number is usual", *k.Quorum, *k.Quorum-1)
+	}
+	v.Between(path+".minReadySeconds", *k.MinReadySeconds, 0, 3600)
+	k.validatePods(v, path)
+	k.validateClusterID(v, path+".clusterId")
+	k.Storage.validate(v, path+".storage")
+	for key := range k.Config {
+		validateBrokerSetting(v, path+".config."+key, key)
+	}
+	if k.External != nil {
+		k.External.validate(v, path+".external")
+	}
+}
+
+func (k *Kafka) validatePods(v *component.Validator, path string) {
+	before := len(v.Problems)
+	v.Pod(path, &k.PodSettings)
+	inherited := slices.Clone(v.Problems[before:])
+	if memory, limited := k.Resources.Limits[corev1.ResourceMemory]; limited && memory.CmpInt64(leastBrokerMemory) < 0 {
+		v.Warnf(path+".resources.limits.memory", "%s is too little for a Kafka broker; give %s at least 512Mi", &memory, path)
+	}
+	if k.Mode == ModeZooKeeper && regexp.MustCompile(`(^|/)kafka:(latest$|([4-9]|\d\d+)\.)`).MatchString(k.Image) {
+		v.Errorf(path+".image", "Kafka 4 and later cannot use ZooKeeper; use %s, or mode: kraft", zooKeeperImage)
+	}
+	part := func(key string, settings *component.PodSettings) {
+		if len(settings.Needs) > 0 {
+			v.Errorf(path+key+".needs", "belongs on the component; move it to %s.needs", path)
+		}
+		known := len(v.Problems)
+		v.Pod(path+key, settings)
+		// A fault that the part inherits has been reported where it was typed.
+		own := slices.DeleteFunc(v.Problems[known:], func(p document.Problem) bool {
+			return slices.ContainsFunc(inherited, func(told document.Problem) bool { return told.Message == p.Message })
+		})
+		v.Problems = v.Problems[:known+len(own)]
+	}
+	part(".quorumPods", &k.QuorumPods)
+	if k.UI != nil {
+		part(".ui", &k.UI.PodSettings)
+		v.NodePort(path+".ui.nodePort", k.UI.NodePort)
+	}
+	if k.Exporter != nil {
+		part(".exporter", &k.Exporter.PodSettings)
+	}
+}
+
+func (k *Kafka) validateClusterID(v *component.Validator, path string) {
+	id, err := base64.RawURLEncoding.DecodeString(k.ClusterID)
+	switch {
+	case k.ClusterID == "":
+	case k.Mode == ModeZooKeeper:
+		v.Errorf(path, "ZooKeeper keeps the cluster's id itself; remove the key")
+	case err != nil || len(id) != 16 || len(k.ClusterID) != 22:
+		v.Errorf(path, "must be the 22 characters of cluster.id in a volume's meta.properties")
+	}
+}
+
+func (s Storage) validate(v *component.Validator, path string) {
+	size := func(key string, size *resource.Quantity) {
+		if size.CmpInt64(1<<20) < 0 {
+			v.Errorf(path+key, "%s is less than a megabyte; write the unit, as in 10Gi", size)
+		}
+	}
+	size(".size", s.Size)
+	if !s.QuorumSize.Equal(*s.Size) {
+		size(".quorumSize", s.QuorumSize)
+	}
+	if s.Class != nil {
+		v.ObjectName(path+".class", *s.Class)
+	}
+	v.OneOf(path+".accessMode", string(s.AccessMode), "ReadWriteOnce", "ReadWriteOncePod", "ReadWriteMany")
+	v.Metadata(path, &component.PodSettings{Labels: s.Labels, Annotations: s.Annotations})
+}
+
+// validateBrokerSetting refuses the settings that tie a pod to its peers and its volume.
+func validateBrokerSetting(v *component.Validator, path, key string) {
+	switch key {
+	case "listeners", "advertised.listeners", "listener.security.protocol.map", "inter.broker.listener.name", "security.inter.broker.protocol":
+		v.Errorf(path, "is set by mlplat; for clients outside the cluster, use the external key")
+	case "process.roles", "zookeeper.connect", "controller.listener.names", "controller.quorum.voters", "controller.quorum.bootstrap.servers":
+		v.Errorf(path, "is set by mlplat, from the mode and quorum keys")
+	case "node.id", "broker.id", "log.dir", "log.dirs", "metadata.log.dir":
+		v.Errorf(path, "is set by mlplat, for each pod and its claim; remove it")
+	default:
+		if !regexp.MustCompile(`^[a-z][\w.-]*$`).MatchString(key) {
+			v.Errorf(path, "is not the name of a Kafka setting, such as log.retention.hours")
+		}
+	}
+}
+
+func (e *External) validate(v *component.Validator, path string) {
+	for i := range e.NodePorts {
+		v.NodePort(document.Item(path+".nodePorts", i), e.NodePort(i))
+	}
+	address, err := netip.ParseAddr(e.Host)
+	isAddress := err == nil && address.Zone() == ""
+	switch {
+	case isAddress && address.IsUnspecified():
+		v.Errorf(path+".host", "clients cannot connect to %s; give an address at which they reach a node", e.Host)
+	case e.Host != "" && !isAddress && len(validation.IsDNS1123Subdomain(strings.ToLower(e.Host))) > 0:
+		v.Errorf(path+".host", "%q is not a host name or an IP address; leave out any scheme or port", e.Host)
+	}
+}

@@ -1,0 +1,21 @@
+package model
+
+import "github.com/mlplat/kubectl-mlplat/internal/component"
+
+const starterTemplate = `models:
+  predictor: # Deployment predictor-inference and Service predictor-svc
+    image: {{quote .Image}} # serves /health and /ready on port 8080
+    version: v1 # arrives as MODEL_VERSION; changing it rolls the pods
+    claim: ml-models # an existing claim with the weights, mounted read-only at /models
+    replicas: 1
+    resources:
+      requests: {cpu: 500m, memory: 1Gi}
+    # accelerators: 1 # GPUs for each pod
+    # nodePort: auto # opens the Service on every node; or a number, such as 30080
+    # autoscale: {maxReplicas: 4}
+`
+
+// Starter is the section that init writes.
+func Starter() component.Starter {
+	return component.Starter{Kind: "model", Template: starterTemplate, Image: "registry.example/model-server:1"}
+}

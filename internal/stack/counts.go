@@ -1,0 +1,98 @@
+package stack
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mlplat/kubectl-mlplat/internal/component"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+)
+
+// Count is a count and the component that it belongs to.
+type Count struct {
+	component.Count
+	Component Component
+}
+
+// Path is the count's key in the stack file.
+func (c Count) Path() string { return document.Child(c.Component.Path, c.Key) }
+
+// Name is what the scale command calls the count.
+func (c Count) Name() string { return c.nameFor(c.Roles[0]) }
+
+func (c Count) nameFor(role string) string {
+	return strings.TrimSuffix(c.Component.Name+"."+role, ".")
+}
+
+// Counts lists every count of a resolved Config.
+func (c *Config) Counts() []Count {
+	var all []Count
+	for _, entry := range c.Components() {
+		for _, count := range entry.Spec.Counts() {
+			all = append(all, Count{Count: count, Component: entry})
+		}
+	}
+	return all
+}
+
+// CountsByPath turns numbers keyed by COMPONENT[.ROLE] into numbers keyed by their path in the stack file.
+func (c *Config) CountsByPath(numbers map[string]int32) (map[string]int32, error) {
+	counts := c.Counts()
+	byPath := map[string]int32{}
+	for _, name := range slices.Sorted(maps.Keys(numbers)) {
+		count, err := findCount(counts, name)
+		if err != nil {
+			return nil, exit.With(exit.Usage, err)
+		}
+		if count.Autoscaled {
+			return nil, exit.Errorf(exit.Refused, "%s is autoscaled; change the limits under %s.autoscale and deploy", name, count.Component.Path)
+		}
+		if _, twice := byPath[count.Path()]; twice {
+			return nil, exit.Errorf(exit.Usage, "%s is given twice", count.Name())
+		}
+		byPath[count.Path()] = numbers[name]
+	}
+	return byPath, nil
+}
+
+func findCount(counts []Count, name string) (Count, error) {
+	owner, _, _ := strings.Cut(name, ".")
+	var components, siblings []string
+	for _, count := range counts {
+		if slices.ContainsFunc(count.Roles, func(role string) bool { return count.nameFor(role) == name }) {
+			return count, nil
+		}
+		components = append(components, count.Component.Name)
+		if count.Component.Name == owner {
+			siblings = append(siblings, count.Name())
+		}
+	}
+	if len(siblings) == 0 {
+		return Count{}, fmt.Errorf("no component is named %q%s", owner, document.Hint(owner, slices.Compact(components)))
+	}
+	return Count{}, fmt.Errorf("%q names no count of %s; write %s=N", name, owner, strings.Join(siblings, "=N or "))
+}
+
+// Scaled returns a valid copy of c with other counts, keyed by COMPONENT[.ROLE].
+func (c *Config) Scaled(numbers map[string]int32) (*Config, error) {
+	byPath, err := c.CountsByPath(numbers)
+	if err != nil {
+		return nil, err
+	}
+	scaled, err := c.Clone()
+	if err != nil {
+		return nil, err
+	}
+	for _, count := range scaled.Counts() {
+		if number, given := byPath[count.Path()]; given {
+			*count.Value = number
+		}
+	}
+	if err := scaled.Validate(); err != nil {
+		return nil, err
+	}
+	return scaled, nil
+}

@@ -1,0 +1,30 @@
+package stack
+
+import (
+	"slices"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/render"
+)
+
+// Render makes the objects of a valid Config whose namespace is set.
+func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
+	components := c.Components()
+	endpoints := map[string]string{}
+	for _, entry := range components {
+		endpoints[entry.Name] = entry.Spec.Endpoint(entry.Name, c.Namespace)
+	}
+	builder := render.NewBuilder(render.Stack{Release: c.Name, Namespace: c.Namespace, Places: c.places, Memory: memory, Endpoints: endpoints})
+	for _, entry := range components {
+		entry.Spec.Render(builder.Component(entry.Name, entry.Kind, entry.Path))
+	}
+	rendered, err := builder.Bundle()
+	if err != nil {
+		return nil, err
+	}
+	rendered.Lowered = c.checksAt("warning")
+	rendered.Strict = c.checksAt("strict")
+	rendered.Warnings = slices.Concat(c.Warnings, rendered.Warnings)
+	gateOnNeeds(rendered.Steps, components)
+	return rendered, nil
+}

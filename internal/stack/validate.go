@@ -1,0 +1,69 @@
+package stack
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mlplat/kubectl-mlplat/internal/component"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
+)
+
+// CheckNames lists what the checks key accepts.
+func CheckNames() []string {
+	return []string{"admission", "capacity", "namespace", "nodeport", "operator", "ownership", "quota", "rbac", "references", "scheduler"}
+}
+
+// Validate checks a resolved Config again, after a change to it.
+func (c *Config) Validate() error {
+	v := component.NewValidator(c.places, nil)
+	c.validate(v)
+	return v.Problems.Err()
+}
+
+func (c *Config) validate(v *component.Validator) {
+	if c.APIVersion == "" {
+		v.Errorf("apiVersion", "is required; start the file with \"apiVersion: %s\"", APIVersion)
+	} else if c.APIVersion != APIVersion {
+		v.Errorf("apiVersion", "this version of the plugin reads %s, not %q", APIVersion, c.APIVersion)
+	}
+	if c.Name == "" {
+		v.Errorf("name", "is required; it names the release")
+	} else {
+		v.DNSLabel("name", c.Name, validation.DNS1123LabelMaxLength)
+	}
+	if c.Namespace != "" {
+		v.DNSLabel("namespace", c.Namespace, validation.DNS1123LabelMaxLength)
+	}
+	for check, level := range c.Checks {
+		if !slices.Contains(CheckNames(), check) {
+			v.Errorf("checks."+check, "unknown check%s", document.Hint(check, CheckNames()))
+		}
+		v.OneOf("checks."+check, level, "warning", "error", "strict")
+	}
+
+	components := c.Components()
+	// A file that was cut short must not read as a wish to prune everything.
+	if len(components) == 0 && len(v.Faulty) == 0 {
+		v.Errorf("", "the stack has no components; add models, apps, llms or kafka (\"kubectl mlplat delete\" removes a release)")
+	}
+	validateNames(v, components)
+	for _, entry := range components {
+		entry.Spec.Validate(v, entry.Name, entry.Path)
+	}
+	validateNeeds(v, components)
+}
+
+func validateNames(v *component.Validator, components []Component) {
+	firstPath := map[string]string{}
+	for _, c := range components {
+		if first, taken := firstPath[c.Name]; taken {
+			v.Errorf(c.Path, "the name is also used by %s; names are unique across kinds", v.Places.Origin(first))
+			continue
+		}
+		firstPath[c.Name] = c.Path
+		if v.DNSLabel(c.Path, c.Name, validation.DNS1035LabelMaxLength) && len(validation.IsDNS1035Label(c.Name)) > 0 {
+			v.Errorf(c.Path, "the name must start with a letter, since it names a Service")
+		}
+	}
+}
