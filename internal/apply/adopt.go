@@ -57,7 +57,7 @@ func (x *execution) inheritFields(ctx context.Context, live *unstructured.Unstru
 	if err != nil || patch == nil {
 		return live, err
 	}
-	return x.client.Patch(ctx, x.Bundle.Namespace, bundle.RefOf(live), types.JSONPatchType, patch, kube.ApplyOptions{})
+	return x.client.Patch(ctx, x.namespace, bundle.RefOf(live), types.JSONPatchType, patch, kube.ApplyOptions{})
 }
 
 // isAuthor tells those who wrote an object's content from those who only annotate, scale or restart it.

@@ -2,7 +2,9 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // Waiter follows rollouts.
@@ -18,57 +21,104 @@ type Waiter interface {
 	Wrote(*unstructured.Unstructured)
 	// Await returns once each workload has rolled out or, if minReady is set, has that many ready pods.
 	Await(ctx context.Context, workloads []bundle.Ref, minReady int32) error
+	// AwaitGone returns once the workloads have no pod left.
+	AwaitGone(ctx context.Context, workloads []bundle.Ref) error
+	// AwaitSettled returns once the workloads have no more pods than they ask for.
+	AwaitSettled(ctx context.Context, workloads []bundle.Ref) error
 }
 
-// Execute makes the plan's writes, marking each Change as Done. It waits only where order demands it,
-// and not past the deadline, which never cuts a write short. After a *PortError the cluster is as it was.
-func (p *Plan) Execute(ctx context.Context, client *kube.Client, waiter Waiter, deadline time.Time) error {
-	x := &execution{Plan: p, client: client, waiter: waiter, deadline: deadline, slots: make(chan struct{}, kube.Parallelism)}
-	if err := x.claimPorts(ctx); err != nil {
-		return err
-	}
-	if p.PrunesFirst() {
-		if err := x.prune(ctx); err != nil {
-			return err
-		}
-		return x.runSteps(ctx)
-	}
-	if err := x.runSteps(ctx); err != nil || len(p.With(Deleted)) == 0 {
-		return err
-	}
-	// A router that names its instances must have let go of one before it is stopped.
-	restarted := slices.DeleteFunc(p.With(Updated), func(c *Change) bool { return !c.Restarts })
-	if err := x.await(ctx, Refs(restarted), 0); err != nil {
-		return err
-	}
-	return x.prune(ctx)
+// Outcome holds the operations that a run has carried out.
+type Outcome map[*plan.Operation]bool
+
+// Made reports whether the change to an object is complete, or none was needed.
+func (o Outcome) Made(p *plan.Plan, change *plan.Change) bool {
+	write := p.Write(change.Ref())
+	return write == nil || o[write]
+}
+
+// MadeAll reports whether every change is complete.
+func (o Outcome) MadeAll(p *plan.Plan) bool {
+	return !slices.ContainsFunc(p.Changes, func(change *plan.Change) bool { return !o.Made(p, change) })
 }
 
 type execution struct {
-	*Plan
-	client   *kube.Client
-	waiter   Waiter
-	deadline time.Time
-	// slots bounds the writes in flight across all steps.
+	client    *kube.Client
+	namespace string
+	waiter    Waiter
+	// freesQuota means that the plan may give back quota, which the server notices late.
+	freesQuota bool
+	// slots bounds the writes in flight.
 	slots chan struct{}
+
+	mu      sync.Mutex
+	outcome Outcome
+	// stored has the server's answer to each apply.
+	stored map[*plan.Change]*unstructured.Unstructured
 }
 
-func (x *execution) await(ctx context.Context, workloads []bundle.Ref, minReady int32) error {
-	ctx, cancel := context.WithDeadline(ctx, x.deadline)
+// Execute starts each operation once those before it are done, and knows no other rule of order.
+//
+// A failure or the deadline ends the waits, and so whatever follows them. It never cuts a write short,
+// which would leave us not knowing what that did. After a *PortError the cluster is as it was.
+func Execute(ctx context.Context, client *kube.Client, p *plan.Plan, waiter Waiter, deadline time.Time) (Outcome, error) {
+	x := &execution{
+		client: client, namespace: p.Bundle.Namespace, waiter: waiter, freesQuota: len(p.With(plan.Updated, plan.Deleted)) > 0,
+		slots: make(chan struct{}, kube.Parallelism), outcome: Outcome{}, stored: map[*plan.Change]*unstructured.Unstructured{},
+	}
+	ended := map[*plan.Operation]chan struct{}{}
+	for _, op := range p.Operations {
+		ended[op] = make(chan struct{})
+	}
+	waiting, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	return x.waiter.Await(ctx, workloads, minReady)
-}
-
-// each runs do on the changes in parallel. One failure does not cancel the rest:
-// a request that is cut off leaves us not knowing what it did.
-func (x *execution) each(ctx context.Context, changes []*Change, do func(context.Context, *Change) error) error {
-	var group errgroup.Group
-	for _, change := range changes {
+	group, waiting := errgroup.WithContext(waiting)
+	for _, op := range p.Operations {
 		group.Go(func() error {
-			x.slots <- struct{}{}
-			defer func() { <-x.slots }()
-			return do(ctx, change)
+			defer close(ended[op])
+			for _, earlier := range op.After {
+				if <-ended[earlier]; !x.isDone(earlier) {
+					return nil
+				}
+			}
+			if op.IsWait() {
+				return x.record(op, x.await(waiting, op))
+			}
+			return x.record(op, x.write(ctx, op))
 		})
 	}
-	return group.Wait()
+	err := group.Wait()
+	if lost := new(PortError); errors.As(err, &lost) {
+		return Outcome{}, x.undo(ctx, lost)
+	}
+	return x.outcome, err
+}
+
+func (x *execution) isDone(op *plan.Operation) bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.outcome[op]
+}
+
+func (x *execution) record(op *plan.Operation, err error) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if err == nil {
+		x.outcome[op] = true
+	}
+	return err
+}
+
+func (x *execution) await(ctx context.Context, op *plan.Operation) error {
+	if op.Verb == plan.AwaitReady {
+		return x.waiter.Await(ctx, op.Workloads, op.MinReady)
+	}
+	await := x.waiter.AwaitGone
+	if op.Verb == plan.AwaitScaleIn {
+		await = x.waiter.AwaitSettled
+	}
+	// The pods have been told to stop, so the deadline is no reason to leave the rest undone.
+	if err := await(ctx, op.Workloads); !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return err
+	}
+	return nil
 }

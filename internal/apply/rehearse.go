@@ -2,105 +2,121 @@ package apply
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
+	"reflect"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
-// Rehearse dry-runs each planned write and notes the server's answer on its Change.
-// It fails only if it gets no answer.
-func (p *Plan) Rehearse(ctx context.Context, client *kube.Client) error {
-	held := p.heldPorts()
+// standInName is what a replacement is tried under, since the server would judge it as an update of the old object.
+const standInName = "mlplat-replacement"
+
+// Rehearse dry-runs each write of a draft that an earlier rehearsal, which may be nil, has not tried. It fails only if it gets no answer.
+func Rehearse(ctx context.Context, client *kube.Client, draft *plan.Draft, earlier plan.Rehearsal) (plan.Rehearsal, error) {
+	return rehearse(ctx, client, draft, draft.With(plan.Created, plan.Updated), earlier)
+}
+
+func rehearse(ctx context.Context, client *kube.Client, draft *plan.Draft, changes []*plan.Change, earlier plan.Rehearsal) (plan.Rehearsal, error) {
+	held := draft.HeldPorts()
+	answers := make([]plan.Answer, len(changes))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(kube.Parallelism)
-	for _, change := range p.With(Created, Updated) {
-		if !p.Snapshot.Unserved[change.Ref().Kind] {
-			group.Go(func() error { return p.rehearse(ctx, client, change, withoutMovingPorts(change, held)) })
+	for i, change := range changes {
+		if known := earlier[change.Ref()]; known.Sent != nil && reflect.DeepEqual(known.Sent, change.Manifest) {
+			answers[i] = known
+		} else if !draft.Snapshot.Unserved[change.Ref().Kind] {
+			group.Go(func() (err error) {
+				answers[i], err = tryWrite(ctx, client, draft.Bundle.Namespace, change, held)
+				return err
+			})
 		}
 	}
-	return group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	rehearsal := make(plan.Rehearsal, len(changes))
+	for i, change := range changes {
+		rehearsal[change.Ref()] = answers[i]
+	}
+	return rehearsal, nil
 }
 
-func (p *Plan) rehearse(ctx context.Context, client *kube.Client, change *Change, manifest *unstructured.Unstructured) error {
-	if change.Live != nil && change.Live.GetDeletionTimestamp() != nil {
-		change.Rejection = apierrors.NewBadRequest(fmt.Sprintf("%s is being deleted; wait until it is gone (its finalizers: %v)", change.Ref(), change.Live.GetFinalizers()))
-		return nil
+func tryWrite(ctx context.Context, client *kube.Client, namespace string, change *plan.Change, held map[int64]*plan.Change) (plan.Answer, error) {
+	answer := plan.Answer{Sent: change.Manifest}
+	if live := change.Live; live != nil && live.GetDeletionTimestamp() != nil {
+		answer.Rejection = apierrors.NewBadRequest(fmt.Sprintf("%s is being deleted; wait until it is gone (its finalizers: %v)", change.Ref(), live.GetFinalizers()))
+		return answer, nil
 	}
-	result, err := p.dryRun(ctx, client, change, manifest)
+	manifest := withoutMovingPorts(change, held)
+	var err error
+	switch {
+	case change.Replaces:
+		answer.Result, err = rehearseReplacement(ctx, client, namespace, manifest)
+	case change.Foreign:
+		answer.Result, err = rehearseAdoption(ctx, client, manifest, change.Live)
+	default:
+		answer.Result, err = client.Apply(ctx, namespace, manifest, kube.ApplyOptions{DryRun: true})
+		if answer.Conflicts = conflictsOf(err); len(answer.Conflicts) > 0 {
+			answer.Result, err = client.Apply(ctx, namespace, manifest, kube.ApplyOptions{DryRun: true, Force: true})
+		}
+	}
 	switch {
 	case isRefusal(err):
-		change.Rejection = err
+		answer.Rejection = err
 	case err != nil:
-		return fmt.Errorf("dry run of %s: %w", change.Ref(), err)
-	case change.Ref().Kind == bundle.KindService:
-		change.Result = withPlannedPorts(result, change)
-	default:
-		change.Result = result
+		return answer, fmt.Errorf("dry run of %s: %w", change.Ref(), err)
+	case change.Ref().Kind == kinds.Service:
+		restorePlannedPorts(answer.Result, change)
 	}
-	if change.Live == nil {
-		return nil
-	}
-	if change.Result == nil {
-		change.Restarts = hasPods(change) && slices.ContainsFunc(change.Drift, regexp.MustCompile(`^spec\.template\.`).MatchString)
-	} else if equality.Semantic.DeepEqual(Content(change.Live).Object, Content(change.Result).Object) {
-		change.Action, change.Conflicts = Unchanged, nil
-	} else {
-		change.Restarts = hasPods(change) && !bundle.SameAt(change.Live, change.Result, "spec", "template")
-	}
-	return nil
+	return answer, nil
 }
 
-// dryRun notes the write's conflicts, and returns its result once they are overridden.
-func (p *Plan) dryRun(ctx context.Context, client *kube.Client, change *Change, manifest *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	if change.Foreign {
-		return rehearseAdoption(ctx, client, manifest, change.Live)
+func rehearseReplacement(ctx context.Context, client *kube.Client, namespace string, manifest *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	standIn := manifest.DeepCopy()
+	standIn.SetName(standInName)
+	result, err := client.Apply(ctx, namespace, standIn, kube.ApplyOptions{DryRun: true})
+	if err == nil {
+		result.SetName(manifest.GetName())
 	}
-	result, err := client.Apply(ctx, p.Bundle.Namespace, manifest, kube.ApplyOptions{DryRun: true})
-	conflicts := conflictsOf(err)
-	if len(conflicts) == 0 {
-		return result, err
-	}
-	change.contested = true
-	change.Conflicts = slices.DeleteFunc(conflicts, func(c Conflict) bool {
-		return c.Manager == kube.FieldManager || change.Expands() || p.endsAutoscaling(change, c) || change.Autoscaled && c.Field == ".spec.replicas"
-	})
-	return client.Apply(ctx, p.Bundle.Namespace, manifest, kube.ApplyOptions{DryRun: true, Force: true})
+	return result, err
 }
 
-// hasPods reports whether the live object runs pods that follow its template. An InferServiceSet's do not.
-func hasPods(change *Change) bool {
-	kind := change.Ref().Kind
-	return (kind == bundle.KindDeployment || kind == bundle.KindStatefulSet) && Replicas(change.Live) > 0
-}
-
-// isRefusal tells the server's verdict on an object from its failure to give one.
-func isRefusal(err error) bool {
-	var status apierrors.APIStatus
-	return errors.As(err, &status) && !apierrors.IsUnauthorized(err) && !apierrors.IsTooManyRequests(err) &&
-		status.Status().Code <= 500 && (status.Status().Code < 500 || kube.IsLastingFault(status.Status().Message))
-}
-
-func conflictsOf(err error) []Conflict {
-	var status apierrors.APIStatus
-	if !apierrors.IsConflict(err) || !errors.As(err, &status) || status.Status().Details == nil {
-		return nil
+// withoutMovingPorts leaves out the ports that one of our Services has yet to give up, which a dry run would refuse.
+func withoutMovingPorts(change *plan.Change, held map[int64]*plan.Change) *unstructured.Unstructured {
+	if change.Ref().Kind != kinds.Service {
+		return change.Manifest
 	}
-	quoted := regexp.MustCompile(`"([^"]*)"`)
-	var conflicts []Conflict
-	for _, cause := range status.Status().Details.Causes {
-		if manager := quoted.FindStringSubmatch(cause.Message); cause.Type == metav1.CauseTypeFieldManagerConflict && manager != nil {
-			conflicts = append(conflicts, Conflict{Field: cause.Field, Manager: manager[1]})
+	manifest := change.Manifest.DeepCopy()
+	for _, entry := range plan.PortEntries(manifest) {
+		if port, _ := entry["nodePort"].(int64); held[port] != nil && held[port] != change {
+			delete(entry, "nodePort")
 		}
 	}
-	return conflicts
+	return manifest
+}
+
+// restorePlannedPorts replaces the addresses and ports that a dry run invents.
+func restorePlannedPorts(result *unstructured.Unstructured, change *plan.Change) {
+	address, _, _ := unstructured.NestedString(change.Manifest.Object, "spec", "clusterIP")
+	if address == "" && (change.Live == nil || change.Replaces) {
+		unstructured.RemoveNestedField(result.Object, "spec", "clusterIP")
+		unstructured.RemoveNestedField(result.Object, "spec", "clusterIPs")
+	}
+	for _, entry := range plan.PortEntries(result) {
+		if port, _ := entry["nodePort"].(int64); !slices.Contains(plan.NodePorts(change.Live), port) {
+			delete(entry, "nodePort")
+		}
+		for _, planned := range plan.PortEntries(change.Manifest) {
+			if planned["port"] == entry["port"] && planned["name"] == entry["name"] && planned["nodePort"] != nil {
+				entry["nodePort"] = planned["nodePort"]
+			}
+		}
+	}
 }

@@ -3,50 +3,110 @@ package apply
 import (
 	"context"
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
-func (x *execution) writeOnce(ctx context.Context, change *Change) error {
+// removalPeriod is how often a replaced object is looked for, which the garbage collector removes in a moment.
+const removalPeriod = 50 * time.Millisecond
+
+func (x *execution) write(ctx context.Context, op *plan.Operation) error {
+	x.slots <- struct{}{}
+	defer func() { <-x.slots }()
+	ref := op.Change.Ref()
+	switch op.Verb {
+	case plan.Apply:
+		err := kube.RetryWhileQuotaLags(ctx, x.freesQuota, func() error { return x.apply(ctx, op) })
+		if op.Undoable && (nodeport.IsTaken(err) || nodeport.IsOutOfRange(err)) {
+			return &PortError{Refusal: failure("writing", ref, err)}
+		}
+		return failure("writing", ref, err)
+	case plan.FreePorts:
+		return x.freePorts(ctx, ref)
+	default:
+		return failure("deleting", ref, x.remove(ctx, op))
+	}
+}
+
+func failure(doing string, ref bundle.Ref, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s %s: %w", doing, ref, err)
+}
+
+func (x *execution) apply(ctx context.Context, op *plan.Operation) error {
+	change := op.Change
 	// An autoscaler, or the controller of an object being adopted, may get in between our read and our write.
 	raced := func(err error) bool { return apierrors.IsConflict(err) && (change.Autoscaled || change.Foreign) }
-	err := retry.OnError(retry.DefaultBackoff, raced, func() error {
+	return retry.OnError(retry.DefaultBackoff, raced, func() error {
 		manifest, err := x.prepare(ctx, change)
 		if err != nil {
 			return err
 		}
-		stored, err := x.client.Apply(ctx, x.Bundle.Namespace, manifest, kube.ApplyOptions{Force: change.contested || change.Foreign})
-		if err == nil {
-			change.Result, change.Done = stored, true
-			x.waiter.Wrote(stored)
+		stored, err := x.client.Apply(ctx, x.namespace, manifest, kube.ApplyOptions{Force: op.Force})
+		if err != nil {
+			return err
 		}
-		return err
+		x.waiter.Wrote(stored)
+		if op.Undoable {
+			x.mu.Lock()
+			defer x.mu.Unlock()
+			x.stored[change] = stored
+		}
+		return nil
 	})
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", change.Ref(), err)
-	}
-	return nil
 }
 
-// prepare returns the manifest to send. A gate may have held it for minutes, so what depends on the live object is read anew.
-func (x *execution) prepare(ctx context.Context, change *Change) (*unstructured.Unstructured, error) {
-	if change.Live == nil || !change.Autoscaled && !change.Foreign {
+// prepare returns the manifest to send. A wait may have held it for minutes, so what depends on the live object is read anew.
+func (x *execution) prepare(ctx context.Context, change *plan.Change) (*unstructured.Unstructured, error) {
+	if change.Live == nil || change.Replaces || !change.Autoscaled && !change.Foreign {
 		return change.Manifest, nil
 	}
-	live, err := x.client.Get(ctx, x.Bundle.Namespace, change.Ref())
+	live, err := x.client.Get(ctx, x.namespace, change.Ref())
 	if err == nil && change.Foreign {
 		live, err = x.inheritFields(ctx, live)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case change.Autoscaled:
+		return change.KeepingReplicasOf(live), nil
+	default:
+		return change.Manifest, nil
 	}
-	current := Change{Object: change.Object, Live: live}
-	if change.Autoscaled {
-		current.leaveReplicas(0)
+}
+
+// remove deletes an object. One that is being replaced must be gone, or the apply that follows would update it.
+func (x *execution) remove(ctx context.Context, op *plan.Operation) error {
+	live, dependents := op.Change.Live, metav1.DeletePropagationBackground
+	if op.Verb == plan.Orphan {
+		dependents = metav1.DeletePropagationOrphan
 	}
-	return current.Manifest, nil
+	if err := x.client.Delete(ctx, live, dependents); err != nil || !op.Change.Replaces {
+		return err
+	}
+	return wait.PollUntilContextCancel(ctx, removalPeriod, true, func(ctx context.Context) (bool, error) {
+		_, err := x.client.Get(ctx, x.namespace, op.Change.Ref())
+		if apierrors.IsNotFound(err) {
+			return true, nil
+		}
+		return false, err
+	})
+}
+
+func (x *execution) freePorts(ctx context.Context, service bundle.Ref) error {
+	_, err := x.client.Patch(ctx, x.namespace, service, types.MergePatchType, []byte(`{"spec":{"type":"ClusterIP"}}`), kube.ApplyOptions{})
+	return failure("freeing the node ports of", service, err)
 }

@@ -10,9 +10,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // Check is one entry of the registry.
@@ -24,7 +24,7 @@ type Check struct {
 	// Applies, if set, limits the check to some runs. In the others it has no verdict.
 	Applies func(*Inspection) bool
 	// Explains, if set, reports whether the check gives a better reason for a rejected change than the server's.
-	Explains func(*Inspection, *apply.Change) bool
+	Explains func(*Inspection, *plan.Change) bool
 
 	// Mandatory means that the check can be neither skipped nor lowered.
 	Mandatory bool
@@ -41,7 +41,7 @@ type Consent struct{ Flag, Usage string }
 
 // Input is a rehearsed plan and what the user has allowed. No check changes it.
 type Input struct {
-	Plan   *apply.Plan
+	Plan   *plan.Plan
 	Policy Policy
 	// Reviews are the findings of the checks that ran while the plan was made.
 	Reviews finding.Reviews

@@ -7,12 +7,12 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 func claimName(template corev1.PersistentVolumeClaim, w *Workload, ordinal int) string {
-	return apply.ClaimRef(template.Name, w.Change.Ref().Name, int64(ordinal)).Name
+	return plan.ClaimRef(template.Name, w.Change.Ref().Name, int64(ordinal)).Name
 }
 
 // MountedClaims names the claims that all pods with this spec share.
@@ -38,7 +38,7 @@ type NewClaim struct {
 // ClaimsFromTemplates returns the claims that controllers will create for the plan's pods.
 func (in *Inspection) ClaimsFromTemplates() ([]NewClaim, error) {
 	ahead := map[string]bool{}
-	for _, change := range in.Plan.With(apply.Created) {
+	for _, change := range in.Plan.With(plan.Created) {
 		if change.Ref().Kind == kinds.Claim {
 			ahead[change.Ref().Name] = true
 		}

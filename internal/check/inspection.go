@@ -9,9 +9,9 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
 
@@ -81,17 +81,17 @@ func inspect(ctx context.Context, client *kube.Client, checks []Check, input Inp
 
 func (in *Inspection) creates(ref bundle.Ref) bool {
 	change := in.Plan.Change(ref)
-	return change != nil && change.Action == apply.Created
+	return change != nil && change.Action == plan.Created
 }
 
 // PlannedWorkloads leaves out the workloads that the plan deletes.
 func (in *Inspection) PlannedWorkloads() []*Workload {
-	return slices.DeleteFunc(slices.Clone(in.Workloads), func(w *Workload) bool { return w.Change.Action == apply.Deleted })
+	return slices.DeleteFunc(slices.Clone(in.Workloads), func(w *Workload) bool { return w.Change.Action == plan.Deleted })
 }
 
 // IsExplained reports whether some check gives its own reason for the server's rejection of a change.
-func (in *Inspection) IsExplained(change *apply.Change) bool {
-	return change.Rejection != nil && slices.ContainsFunc(in.checks, func(c Check) bool {
+func (in *Inspection) IsExplained(change *plan.Change) bool {
+	return in.Plan.Answer(change).Rejection != nil && slices.ContainsFunc(in.checks, func(c Check) bool {
 		return c.Explains != nil && c.Explains(in, change)
 	})
 }

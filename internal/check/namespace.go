@@ -7,7 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // NamespaceState says whether the release's namespace takes new objects.
@@ -22,16 +22,16 @@ const (
 
 // readNamespace asks only when the rehearsal has not shown the answer, which it does even to a user who may not ask.
 func readNamespace(ctx context.Context, in *Inspection) (NamespaceState, error) {
-	writes := in.Plan.With(apply.Created, apply.Updated)
+	writes := in.Plan.With(plan.Created, plan.Updated)
 	for _, change := range writes {
-		switch RefusalOf(change.Rejection) {
+		switch RefusalOf(in.Plan.Answer(change).Rejection) {
 		case RefusedNoNamespace:
 			return NamespaceMissing, nil
 		case RefusedTerminatingNamespace:
 			return NamespaceTerminating, nil
 		}
 		isNew := change.Live == nil && !change.Unreadable
-		if isNew && change.Result != nil && change.Result.GetNamespace() != "" {
+		if isNew && in.Plan.Answer(change).Result != nil && in.Plan.Answer(change).Result.GetNamespace() != "" {
 			return NamespaceActive, nil
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
 )
@@ -55,11 +54,11 @@ func RefusalOf(err error) RefusalReason {
 		return RefusedVerb
 	case forbiddenWith("attempting to grant RBAC permissions"):
 		return RefusedEscalation
-	case apply.IsOverQuota(err):
+	case kube.IsOverQuota(err):
 		return RefusedOverQuota
 	case forbiddenWith("is forbidden: failed quota: "):
 		return RefusedByQuotaRule
-	case apply.IsQuotaUncounted(err):
+	case kube.IsQuotaUncounted(err):
 		return RefusedForNow
 	default:
 		return RefusedByAdmission

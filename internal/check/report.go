@@ -4,26 +4,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // Report gathers the findings of one check. Those with one cause become one finding, however many objects it affects.
 type Report struct {
 	check     string
-	mandatory bool
 	level     Level
+	mandatory bool
 	entries   []*entry
-	// DroppedSurges are the rollouts that must do without their extra pod.
-	DroppedSurges []DroppedSurge
-}
-
-// DroppedSurge is a rollout with no room for an extra pod.
-type DroppedSurge struct {
-	*Workload
-	cause, remedy string
+	// Adjustments are what the check asks of the plan.
+	Adjustments plan.Adjustments
 }
 
 type entry struct {
@@ -39,7 +33,7 @@ type Subject struct {
 }
 
 // SubjectOf is the object of a change.
-func SubjectOf(change *apply.Change) Subject {
+func SubjectOf(change *plan.Change) Subject {
 	return Subject{Name: change.Ref().String(), Origin: change.Origin, Component: change.Component}
 }
 
@@ -82,7 +76,7 @@ func (r *Report) Refuses() bool {
 
 // DropSurge asks for a rollout that stops an old pod first.
 func (r *Report) DropSurge(w *Workload, cause, remedy string) {
-	r.DroppedSurges = append(r.DroppedSurges, DroppedSurge{Workload: w, cause: cause, remedy: remedy})
+	r.Adjustments.DropSurge = append(r.Adjustments.DropSurge, plan.Shortage{Workload: w.Change.Ref(), Cause: cause, Remedy: remedy})
 }
 
 // Findings returns what was reported, as the check's level has it.

@@ -7,11 +7,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // Result is what the checks found.
@@ -19,10 +19,10 @@ type Result struct {
 	// Findings are in the order of the checks, and within one in the order of the plan.
 	Findings []finding.Finding
 	Verdicts []Verdict
-	// Guarded are the errors among Findings that come from mandatory checks.
-	Guarded []finding.Finding
 	// Adjustments are what the findings take for granted, so the caller has to plan again with them.
-	Adjustments      Adjustments
+	Adjustments plan.Adjustments
+	// Guarded are the errors of mandatory checks that concern one component.
+	Guarded          []finding.Finding
 	NamespaceMissing bool
 }
 
@@ -30,12 +30,6 @@ type Result struct {
 type Verdict struct {
 	Name    string `json:"name"`
 	Verdict string `json:"verdict"`
-}
-
-// Adjustments are the changes to a plan that the checks ask for.
-type Adjustments struct {
-	// NoSurge names the Deployments that must stop an old pod before they start a new one.
-	NoSurge []bundle.Ref
 }
 
 // Run runs the checks concurrently. It fails only if the cluster gives no answer.
@@ -61,13 +55,14 @@ func Run(ctx context.Context, client *kube.Client, checks []Check, input Input) 
 	}
 
 	result := Result{NamespaceMissing: in.NamespaceState == NamespaceMissing}
-	result.Adjustments.NoSurge = warnOfDroppedSurges(reports)
 	for _, r := range reports {
 		result.Findings = append(result.Findings, r.Findings()...)
 		result.Verdicts = append(result.Verdicts, r.verdict())
-		if r.mandatory {
-			errs := slices.DeleteFunc(r.Findings(), func(f finding.Finding) bool { return f.Severity != finding.Error })
-			result.Guarded = append(result.Guarded, errs...)
+		result.Adjustments, _ = result.Adjustments.With(r.Adjustments)
+		for _, f := range r.Findings() {
+			if r.mandatory && f.Severity == finding.Error && f.Component != "" {
+				result.Guarded = append(result.Guarded, f)
+			}
 		}
 	}
 	return result, nil
@@ -92,26 +87,6 @@ func (c Check) run(ctx context.Context, in *Inspection, r *Report) error {
 		return fmt.Errorf("the %s check: %w", c.Name, err)
 	}
 	return nil
-}
-
-// warnOfDroppedSurges warns of each gap once, under the first check that found a reason for it.
-func warnOfDroppedSurges(reports []*Report) []bundle.Ref {
-	var dropped []bundle.Ref
-	for _, r := range reports {
-		for _, drop := range r.DroppedSurges {
-			if slices.Contains(dropped, drop.Change.Ref()) {
-				continue
-			}
-			dropped = append(dropped, drop.Change.Ref())
-			gap := "it runs one pod short meanwhile"
-			if drop.Replicas == 1 {
-				gap = "it is down until the new pod is ready"
-			}
-			cause := fmt.Sprintf("%s, so the rollout stops an old pod first (maxSurge 0) and %s", drop.cause, gap)
-			r.Add(finding.Warning, drop.Subject(), cause, "to avoid the gap, "+drop.remedy)
-		}
-	}
-	return dropped
 }
 
 // Refusal is the error that ends a run with these findings, or nil if none of them blocks.

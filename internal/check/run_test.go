@@ -6,10 +6,10 @@ import (
 
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 func TestTheLevelOfACheckDecidesItsVerdictAndTheRefusal(t *testing.T) {
@@ -43,7 +43,7 @@ func TestTheLevelOfACheckDecidesItsVerdictAndTheRefusal(t *testing.T) {
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			input := Input{Plan: &apply.Plan{Bundle: &test.stack}, Policy: test.policy, Reviews: finding.Reviews{"it": nil}}
+			input := Input{Plan: plan.Compare(plan.Input{Bundle: &test.stack, Snapshot: &kube.Snapshot{}}).Order(nil), Policy: test.policy, Reviews: finding.Reviews{"it": nil}}
 			if test.found != "" {
 				input.Reviews["it"] = []finding.Finding{{Severity: test.found}}
 			}

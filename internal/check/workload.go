@@ -6,16 +6,16 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
 
 // Workload is a set of identical pods, and what the plan does to it.
 type Workload struct {
 	kinds.PodSet
-	Change *apply.Change
+	Change *plan.Change
 	// LiveReplicas is how many pods it asks for now.
 	LiveReplicas int
 	// Restarts means that every running pod will be replaced.
@@ -53,13 +53,13 @@ func (w *Workload) Keeps(existing int) int {
 // Severity never lets a fault block a run that does not make it worse.
 func (w *Workload) Severity() finding.Severity { return finding.ErrorIf(w.Starts()) }
 
-func workloadsOf(plan *apply.Plan, withUnchanged bool) ([]*Workload, error) {
+func workloadsOf(p *plan.Plan, withUnchanged bool) ([]*Workload, error) {
 	var workloads []*Workload
-	for _, change := range plan.Changes {
-		if change.Action == apply.Unchanged && !withUnchanged {
+	for _, change := range p.Changes {
+		if change.Action == plan.Unchanged && !withUnchanged {
 			continue
 		}
-		changed, err := workloadsIn(change)
+		changed, err := workloadsIn(change, p.Answer(change))
 		if err != nil {
 			return nil, err
 		}
@@ -68,13 +68,13 @@ func workloadsOf(plan *apply.Plan, withUnchanged bool) ([]*Workload, error) {
 	return workloads, nil
 }
 
-func workloadsIn(change *apply.Change) ([]*Workload, error) {
+func workloadsIn(change *plan.Change, answer plan.Answer) ([]*Workload, error) {
 	before, err := kinds.PodSets(change.Live)
 	if err != nil {
 		return nil, err
 	}
 	// The server's result has what webhooks and other managers add.
-	after, err := kinds.PodSets(cmp.Or(change.Result, change.Manifest))
+	after, err := kinds.PodSets(cmp.Or(answer.Result, change.Manifest))
 	if err != nil {
 		return nil, err
 	}
@@ -87,9 +87,9 @@ func workloadsIn(change *apply.Change) ([]*Workload, error) {
 			w.Heavier = w.Restarts && asksMore(set.Template, before[j].Template)
 		}
 		switch {
-		case change.Action == apply.Deleted:
+		case change.Action == plan.Deleted:
 			w.Replicas = 0
-		case change.Action == apply.Unchanged && change.Live == nil:
+		case change.Action == plan.Unchanged && change.Live == nil:
 			w.LiveReplicas = w.Replicas
 		case change.Autoscaled && change.Live != nil:
 			w.Replicas = w.LiveReplicas

@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 func manifestOf(t *testing.T, text string) *unstructured.Unstructured {
@@ -27,7 +27,7 @@ func TestTheRolesOfASetAreWorkloadsThatNeverRestart(t *testing.T) {
 		return manifestOf(t, `kind: InferServiceSet, metadata: {name: my-set}, spec: {template: {roles: [
 			{name: prefill, replicas: `+instances+`, spec: {replicas: 2}}, {name: router}]}}`)
 	}
-	workloads, err := workloadsIn(&apply.Change{Object: bundle.Object{Manifest: set("3")}, Live: set("1"), Action: apply.Updated, Restarts: true})
+	workloads, err := workloadsIn(&plan.Change{Object: bundle.Object{Manifest: set("3")}, Live: set("1"), Action: plan.Updated, Restarts: true}, plan.Answer{})
 	if err != nil {
 		t.Fatal(err)
 	}

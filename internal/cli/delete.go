@@ -9,7 +9,7 @@ import (
 func newDelete(env *env) *cobra.Command {
 	var named releaseFlags
 	var flags runFlags
-	var what deploy.Delete
+	var request deploy.Delete
 	cmd := &cobra.Command{
 		Use:   "delete [RELEASE]",
 		Short: "Delete a release, keeping its data",
@@ -29,12 +29,13 @@ never one that it only mounts, and works after the release itself is gone.`,
 				return err
 			}
 			flags.stdinUsed = named.fromStdin()
-			return flags.run(cmd, env, deploy.Request{Release: name, Namespace: namespace, Delete: &what})
+			request.Name, request.Namespace = name, namespace
+			return flags.run(cmd, env, request)
 		},
 	}
 	named.register(cmd, env)
 	flags.registerBasic(cmd)
 	cmd.Flag("yes").Usage = "Delete without being asked"
-	cmd.Flags().BoolVar(&what.Data, "delete-data", false, "Also delete the claims that the release created, with their data")
+	cmd.Flags().BoolVar(&request.Data, "delete-data", false, "Also delete the claims that the release created, with their data")
 	return cmd
 }

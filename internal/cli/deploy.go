@@ -9,9 +9,9 @@ import (
 )
 
 type deployFlags struct {
-	stack                  stackFlags
-	runFlags               runFlags
-	countsOnly, configOnly bool
+	stack                             stackFlags
+	runFlags                          runFlags
+	countsOnly, configOnly, writeBack bool
 }
 
 func newDeploy(env *env) *cobra.Command {
@@ -40,7 +40,7 @@ A deploy that finds nothing to change writes nothing.`,
 	f.runFlags.register(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.runFlags.CreateNamespace, "create-namespace", false, "Create the namespace if it is missing")
-	flags.BoolVar(&f.runFlags.WriteBack, "write-back", false, "Put remapped node ports in the file, changing nothing else in it")
+	flags.BoolVar(&f.writeBack, "write-back", false, "Put remapped node ports in the file, changing nothing else in it")
 	flags.BoolVar(&f.countsOnly, "update-instance-num", false, "Accept only changed counts, and refuse any other change")
 	flags.BoolVar(&f.configOnly, "update-config", false, "Change only Motor's ConfigMap, within the settings that it reloads")
 	noStepFlag(cmd)
@@ -51,19 +51,19 @@ A deploy that finds nothing to change writes nothing.`,
 }
 
 func (f *deployFlags) run(cmd *cobra.Command, env *env) error {
-	if f.runFlags.stdinUsed = f.stack.fromStdin(); f.runFlags.stdinUsed && f.runFlags.WriteBack {
+	if f.runFlags.stdinUsed = f.stack.fromStdin(); f.runFlags.stdinUsed && f.writeBack {
 		return exit.Errorf(exit.Usage, "--write-back cannot edit standard input; give the file with -f")
 	}
 	input, err := f.stack.load(env)
 	if err != nil {
 		return err
 	}
-	request := deploy.Request{Source: input, Action: "deploy"}
+	request := deploy.Deploy{Source: input, WriteBack: f.writeBack}
 	switch {
 	case f.countsOnly:
-		request.Mode, request.Action = source.CountsOnly, "deploy --update-instance-num"
+		request.Mode = source.CountsOnly
 	case f.configOnly:
-		request.Mode, request.Action = source.ConfigOnly, "deploy --update-config"
+		request.Mode = source.ConfigOnly
 	}
 	return f.runFlags.run(cmd, env, request)
 }

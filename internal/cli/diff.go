@@ -54,7 +54,7 @@ func runDiff(cmd *cobra.Command, env *env, stack *stackFlags, options deploy.Opt
 	if err != nil {
 		return false, err
 	}
-	plan, err := deploy.Runner{Client: client, Console: env.Streams}.Plan(cmd.Context(), deploy.Request{Source: input, Options: options})
+	plan, err := deploy.Runner{Client: client, Console: env.Streams}.Preview(cmd.Context(), deploy.Deploy{Source: input}, options)
 	if err != nil {
 		return false, err
 	}

@@ -27,7 +27,7 @@ It passes the same checks as a deploy, and keeps the node ports that were remapp
 				return err
 			}
 			flags.stdinUsed = named.fromStdin()
-			return flags.run(cmd, env, deploy.Request{Release: name, Namespace: namespace, Rollback: &deploy.Rollback{To: int(to)}})
+			return flags.run(cmd, env, deploy.Rollback{Release: deploy.Release{Name: name, Namespace: namespace}, To: int(to)})
 		},
 	}
 	named.register(cmd, env)

@@ -33,7 +33,7 @@ func (f *runFlags) registerBasic(cmd *cobra.Command) {
 func (f *runFlags) register(cmd *cobra.Command) {
 	f.registerBasic(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.Wait, "wait", true, "Wait until everything is ready; components always wait for those that they need")
+	flags.BoolVar(&f.Wait, "wait", true, "Wait until everything is ready; what needs or is replaced by a component always waits for it")
 	flags.BoolVar(&f.RollbackOnFailure, "rollback-on-failure", false, "Return to the last good revision if the wait fails")
 	flags.BoolVar(&f.Adopt, "adopt", false, "Take over objects of the same name that are not this release's")
 	flags.BoolVar(&f.ForceConflicts, "force-conflicts", false, "Take back fields that somebody else has changed")
@@ -72,10 +72,10 @@ func (f *runFlags) run(cmd *cobra.Command, env *env, request deploy.Request) err
 	if prompter := ui.NewPrompter(env.Streams); prompter != nil && !f.stdinUsed {
 		runner.Asker = prompter
 	}
-	request.Options, request.User = f.Options, env.user()
-	request.Checks, request.Consents = policy, f.checks.givenConsents()
+	options := f.Options
+	options.User, options.Checks, options.Consents = env.user(), policy, f.checks.givenConsents()
 	stop := surviveClosedPipes()
-	result, err := runner.Run(cmd.Context(), request)
+	result, err := runner.Run(cmd.Context(), request, options)
 	stop()
 	if result == nil {
 		return err

@@ -12,7 +12,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
-	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
 type scaleFlags struct {
@@ -57,24 +56,24 @@ func (f *scaleFlags) run(cmd *cobra.Command, env *env, args []string) error {
 		return err
 	}
 	f.runFlags.stdinUsed = f.named.fromStdin()
-	request := deploy.Request{Counts: counts, Mode: source.CountsOnly, Action: "scale " + strings.Join(args, " ")}
+	request := deploy.Scale{Counts: counts}
 	if f.writeBack {
 		return f.runAndWriteBack(cmd, env, named, request)
 	}
-	if request.Release, request.Namespace, err = f.named.resolve(env, named); err != nil {
+	if request.Name, request.Namespace, err = f.named.resolve(env, named); err != nil {
 		return err
 	}
 	return f.runFlags.run(cmd, env, request)
 }
 
-func (f *scaleFlags) runAndWriteBack(cmd *cobra.Command, env *env, named []string, request deploy.Request) error {
+func (f *scaleFlags) runAndWriteBack(cmd *cobra.Command, env *env, named []string, request deploy.Scale) error {
 	input, err := f.named.load(env)
 	if err != nil {
 		return fmt.Errorf("--write-back needs the release's file: %w", err)
 	}
-	request.Release, request.Namespace = input.Release()
-	if len(named) > 0 && named[0] != request.Release {
-		return exit.Errorf(exit.Usage, "--write-back would edit the file of release %s, not %s; give the right one with -f", request.Release, named[0])
+	request.Name, request.Namespace = input.Release()
+	if len(named) > 0 && named[0] != request.Name {
+		return exit.Errorf(exit.Usage, "--write-back would edit the file of release %s, not %s; give the right one with -f", request.Name, named[0])
 	}
 	save, err := input.PrepareWriteBack(request.Counts)
 	if err != nil {

@@ -6,146 +6,136 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/ports"
-	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
-// approve returns a plan that has passed the checks and has the user's consent.
-// It gives up the lock before a question, so that nobody waits for a person.
-func (r *run) approve(ctx context.Context, lock *heldLock) (*planned, error) {
-	for {
-		p, err := r.plan(ctx)
-		if err == nil {
-			err = r.check(ctx, p)
-		}
+// approve passes a proposal that no check refuses and that has the user's consent.
+// After a question it returns errOutdated, since the cluster may have changed while the user thought.
+func (r *run) approve(ctx context.Context, p *proposal) error {
+	if r.onlyPortsAreInTheWay(p) {
+		r.lock.release()
+		settled, err := r.askForPorts(ctx, p.ports)
 		if err != nil {
-			return nil, err
-		}
-		if r.worthAsking(p) {
-			lock.release()
-			if settled, err := r.askForPorts(ctx, p); err != nil {
-				return nil, err
-			} else if settled {
-				continue
-			}
-		}
-		if refusal := check.Refusal(p.findings); refusal != nil {
-			r.Console.Findings(p.findings)
-			return p, refusal
-		}
-		if r.DryRun {
-			if warning := r.needsConsent(p); warning != "" && r.Delete == nil && !r.Yes {
-				p.findings = append(p.findings, finding.Finding{
-					Check: "consent", Severity: finding.Warning, Message: warning, Fix: "the real run asks first, and without a terminal needs --yes",
-				})
-			}
-			r.report(p)
-			return p, nil
-		}
-		if edited, err := r.writeBack(p); err != nil {
-			return nil, err
-		} else if !edited {
-			r.report(p)
-			return p, r.consent(p, lock)
-		}
-	}
-}
-
-func (r *run) check(ctx context.Context, p *planned) error {
-	ctx, cancel := r.patient(ctx)
-	defer cancel()
-	input := check.Input{
-		Plan: p.Plan, Policy: r.Checks, Reviews: p.reviews, Thorough: r.DryRun, Collisions: p.collisions,
-		Adopt: r.Adopt, ForceConflicts: r.ForceConflicts, CreateNamespace: r.CreateNamespace, Consents: r.Consents,
-		DropsRecords: r.Delete != nil, Waits: r.Wait,
-	}
-	if r.Delete == nil {
-		var err error
-		if p.revision, err = r.newRevision(ctx, p); err != nil {
 			return err
 		}
-		input.PortsUnknown = p.survey.Unknown
-	}
-	if p.revision != nil {
-		var err error
-		if input.Record, err = p.revision.Secret(); err != nil {
-			return exit.With(exit.Refused, err)
+		if settled {
+			return errOutdated
 		}
-		input.DropsRecords = len(p.history.Expired()) > 0
 	}
-	result, err := check.Run(ctx, r.Client, registry.All(), input)
-	p.findings, p.verdicts, p.namespaceMissing = result.Findings, result.Verdicts, result.NamespaceMissing
-	for _, ref := range result.Adjustments.NoSurge {
-		p.DropSurge(ref)
+	if refusal := check.Refusal(p.checked.Findings); refusal != nil {
+		r.Console.Findings(p.checked.Findings)
+		return refusal
 	}
-	return err
+	r.report(p)
+	if r.DryRun {
+		return nil
+	}
+	return r.obtainConsent(describeLoss(p))
 }
 
-// worthAsking reports whether answers to the collisions are all that the run needs.
-func (r *run) worthAsking(p *planned) bool {
-	others := slices.DeleteFunc(slices.Clone(p.findings), func(f finding.Finding) bool { return f.Check == ports.Check().Name })
-	return r.Asker != nil && r.OnConflict == OnConflictPrompt && !r.DryRun &&
-		len(p.collisions) > 0 && check.Refusal(p.findings) != nil && check.Refusal(others) == nil
+// onlyPortsAreInTheWay reports whether answers to the collisions are all that the run needs, and can be had.
+func (r *run) onlyPortsAreInTheWay(p *proposal) bool {
+	if r.Asker == nil || r.OnConflict != OnConflictPrompt || r.DryRun || len(p.ports.collisions) == 0 {
+		return false
+	}
+	all := p.checked.Findings
+	others := slices.DeleteFunc(slices.Clone(all), func(f finding.Finding) bool { return f.Check == ports.Check().Name })
+	return check.Refusal(all) != nil && check.Refusal(others) == nil
 }
 
 // report prints what an accepted plan has to say, unless an earlier plan of this run said it.
-func (r *run) report(p *planned) {
-	r.explainRemaps(p)
-	r.Console.Findings(slices.DeleteFunc(slices.Clone(p.findings), func(f finding.Finding) bool {
+func (r *run) report(p *proposal) {
+	if !r.editsFiles(p) {
+		r.explainRemaps(p.goal)
+	}
+	r.Console.Findings(slices.DeleteFunc(r.findings(p), func(f finding.Finding) bool {
 		said := r.said[f.Message]
 		r.said[f.Message] = true
 		return said
 	}))
 }
 
-// needsConsent says what the user must agree to, or is empty.
-func (r *run) needsConsent(p *planned) string {
-	if names := statefulRemovals(p.Plan); r.Delete == nil && len(names) > 0 {
-		return fmt.Sprintf("This removes %s, which keeps data in claims. The claims stay.", strings.Join(names, " and "))
+// findings are those of the checks and, in a dry run that passes them, the question that the real run would ask.
+func (r *run) findings(p *proposal) []finding.Finding {
+	findings := append([]finding.Finding{}, p.checked.Findings...)
+	if !r.DryRun || r.Yes || p.isDelete() || check.Refusal(findings) != nil {
+		return findings
 	}
-	return r.describeDelete(p)
+	if loss := describeLoss(p); loss != "" {
+		const fix = "the real run asks first, and without a terminal needs --yes"
+		findings = append(findings, finding.Finding{Check: "consent", Severity: finding.Warning, Message: loss, Fix: fix})
+	}
+	return findings
 }
 
-// consent asks before a run removes something that holds data.
-func (r *run) consent(p *planned, lock *heldLock) error {
-	warning := r.needsConsent(p)
-	if warning == "" || r.agreed[warning] {
+// obtainConsent asks without the lock, so that nobody waits for a person.
+func (r *run) obtainConsent(loss string) error {
+	if loss == "" || r.agreed[loss] {
 		return nil
 	}
-	r.Console.Notef("%s", warning)
-	if !r.Yes {
-		if r.Asker == nil {
-			return exit.Errorf(exit.Refused, "this needs your consent and there is no terminal to ask on; pass --yes. Nothing was changed")
-		}
-		lock.release()
-		if yes, err := r.Asker.Confirm("Go on?"); err != nil {
-			return err
-		} else if !yes {
-			return exit.Errorf(exit.Refused, "declined; nothing was changed")
-		}
+	r.Console.Notef("%s", loss)
+	if r.Yes {
+		r.agreed[loss] = true
+		return nil
 	}
-	r.agreed[warning] = true
-	return nil
+	if r.Asker == nil {
+		return exit.Errorf(exit.Refused, "this needs your consent and there is no terminal to ask on; pass --yes. Nothing was changed")
+	}
+	r.lock.release()
+	agreed, err := r.Asker.Confirm("Go on?")
+	if err != nil {
+		return err
+	}
+	if !agreed {
+		return exit.Errorf(exit.Refused, "declined; nothing was changed")
+	}
+	r.agreed[loss] = true
+	return errOutdated
+}
+
+// describeLoss says what the user must agree to, or is empty.
+func describeLoss(p *proposal) string {
+	if !p.isDelete() {
+		if names := statefulRemovals(p.plan); len(names) > 0 {
+			return fmt.Sprintf("This removes %s, which keeps data in claims. The claims stay.", strings.Join(names, " and "))
+		}
+		return ""
+	}
+	text := fmt.Sprintf("This deletes release %s from namespace %s.", p.bundle.Release, p.bundle.Namespace)
+	if len(p.deletedClaims) > 0 {
+		text += " These claims go too, with their data:"
+	}
+	for _, claim := range p.deletedClaims {
+		text += fmt.Sprintf("\n  %s (%s)", claim.GetName(), claimSize(claim))
+	}
+	return text
 }
 
 // statefulRemovals names the components with claim templates that the plan removes, or replaces with one that has none.
-func statefulRemovals(plan *apply.Plan) []string {
+func statefulRemovals(p *plan.Plan) []string {
 	stays := map[string]bool{}
-	for _, object := range plan.Bundle.Objects {
-		if apply.ClaimingSet(object.Manifest) != nil {
+	for _, object := range p.Bundle.Objects {
+		if plan.ClaimingSet(object.Manifest) != nil {
 			stays[object.Component] = true
 		}
 	}
 	var names []string
-	for _, change := range plan.With(apply.Deleted) {
-		if apply.ClaimingSet(change.Live) != nil && !stays[change.Component] {
+	for _, change := range p.With(plan.Deleted) {
+		if plan.ClaimingSet(change.Live) != nil && !stays[change.Component] {
 			names = append(names, change.Component)
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+func claimSize(claim *unstructured.Unstructured) string {
+	size, _, _ := unstructured.NestedString(claim.Object, "spec", "resources", "requests", "storage")
+	return size
 }

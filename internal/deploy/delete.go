@@ -1,93 +1,71 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"strings"
-	"time"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/check/ownership"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
-// planDelete plans an empty bundle. The claims outlive the records, so --delete-data also works on a release that is gone.
-func (r *run) planDelete(ctx context.Context, p *planned, last *release.Revision) error {
-	empty := &bundle.Bundle{Release: r.Release, Namespace: r.Namespace}
-	snapshot, err := r.Client.Snapshot(ctx, r.Namespace, r.Release, apply.Wanted(empty, last))
-	if err != nil {
-		return err
+// Delete removes a release.
+type Delete struct {
+	Release
+	// Data removes the claims that the release created, too.
+	Data bool
+}
+
+// goal is an empty bundle. The claims outlive the records, so Data also works on a release that is gone.
+func (d Delete) goal(ctx context.Context, r *run, past records) (*goal, error) {
+	g := &goal{records: past, bundle: &bundle.Bundle{Release: d.Name, Namespace: d.Namespace}}
+	var err error
+	if g.snapshot, err = apply.Snapshot(ctx, r.Client, g.bundle, past.last); err != nil {
+		return nil, err
 	}
 	// Only a claim that was made from one of our manifests or templates has these labels.
-	if p.claims, err = r.Client.List(ctx, r.Namespace, "PersistentVolumeClaim", bundle.Selector(r.Release)); err != nil {
-		return fmt.Errorf("listing the claims of release %s: %w", r.Release, err)
+	claims, err := r.Client.List(ctx, d.Namespace, kinds.Claim, bundle.Selector(d.Name))
+	if err != nil {
+		return nil, fmt.Errorf("listing the claims of release %s: %w", d.Name, err)
 	}
-	if last == nil && (!r.Delete.Data || len(p.claims) == 0) {
-		// A run that was killed with no record in place has left only its lock, which goes when we take and free it.
-		if locked, err := r.store.HasLease(ctx); !locked {
-			return cmp.Or(err, r.store.NotInstalled())
-		}
+	if d.Data {
+		g.deletedClaims = claims
+	} else {
+		g.keptClaims = claims
 	}
-	p.Plan = apply.NewPlan(empty, snapshot, last)
-	if !r.Delete.Data {
-		return nil
+	if past.last != nil || len(g.deletedClaims) > 0 {
+		return g, nil
 	}
-	p.DeleteLast(p.claims)
-	return r.refuseClaimsInUse(ctx, p.claims, apply.Refs(p.Changes))
-}
-
-// describeDelete says what the user is agreeing to. It is empty for any other run.
-func (r *run) describeDelete(p *planned) string {
-	if r.Delete == nil {
-		return ""
+	// A run that was killed with no record in place has left only its lock, which goes when we take and free it.
+	if locked, err := r.store.HasLease(ctx); locked || err != nil {
+		return g, err
 	}
-	text := fmt.Sprintf("This deletes release %s from namespace %s.", r.Release, r.Namespace)
-	if r.Delete.Data && len(p.claims) > 0 {
-		text += " These claims go too, with their data:\n  " + strings.Join(describeClaims(p.claims), "\n  ")
+	if left := (plan.Input{Bundle: g.bundle, Snapshot: g.snapshot}).Unrecorded(); len(left) > 0 {
+		message, fix := ownership.DescribeUnrecorded(left, g.bundle)
+		r.Console.Warnf("%s; %s", message, fix)
 	}
-	return text
-}
-
-func describeClaims(claims []*unstructured.Unstructured) []string {
-	lines := make([]string, len(claims))
-	for i, claim := range claims {
-		lines[i] = fmt.Sprintf("%s (%s)", claim.GetName(), claimSize(claim))
-	}
-	return lines
-}
-
-func claimSize(claim *unstructured.Unstructured) string {
-	size, _, _ := unstructured.NestedString(claim.Object, "spec", "resources", "requests", "storage")
-	return size
+	return nil, r.store.NotInstalled()
 }
 
 // commitDelete removes the latest record last: until then a later run still knows everything that the release had.
-func (r *run) commitDelete(ctx context.Context, p *planned) error {
-	deadline := time.Now().Add(cmp.Or(r.Timeout, p.Patience()))
+func (r *run) commitDelete(ctx context.Context, p *proposal) (progress, error) {
+	deadline := r.deadline(p.plan)
 	ctx, cancel := context.WithDeadline(ctx, deadline.Add(requestGrace))
 	defer cancel()
-	if r.Delete.Data {
-		// The question may have waited long for its answer.
-		if err := r.refuseClaimsInUse(ctx, p.claims, apply.Refs(p.Changes)); err != nil {
-			return err
+	if p.last != nil {
+		if err := r.store.SetOutcome(ctx, p.last.Number, release.Deleting); err != nil {
+			return progress{}, err
 		}
 	}
-	if p.Last != nil {
-		if err := r.store.SetOutcome(ctx, p.Last.Number, release.Deleting); err != nil {
-			return err
-		}
-	}
-	if err := p.Execute(ctx, r.Client, health.NewTracker(ctx, r.Client, p.Bundle, nil, nil), deadline); err != nil {
-		return err
-	}
+	outcome, err := apply.Execute(ctx, r.Client, p.plan, health.NewTracker(ctx, r.Client, p.bundle, p.snapshot.All(), nil), deadline)
 	for _, record := range p.history {
-		if err := r.store.Delete(ctx, record.Number); err != nil {
-			return err
+		if err == nil {
+			err = r.store.Delete(ctx, record.Number)
 		}
 	}
-	return nil
+	return progress{outcome: outcome}, err
 }

@@ -7,11 +7,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	portcheck "github.com/mlplat/kubectl-mlplat/internal/check/ports"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
@@ -19,7 +21,8 @@ import (
 // settledPorts is a number for each port of a plan.
 type settledPorts struct {
 	planner *nodeport.Planner
-	survey  *nodeport.Survey
+	// unknown says why some port could not be checked.
+	unknown string
 	// collisions await an answer. Meanwhile the plan has their free port, so that one run shows every other finding too.
 	collisions []nodeport.Collision
 }
@@ -28,9 +31,9 @@ func (r *run) settlePorts(ctx context.Context, b *bundle.Bundle, snapshot *kube.
 	// A Service of a planned name counts as ours here even if it is not: the ownership check has more to say about it.
 	ours := map[string]bool{}
 	var services []corev1.Service
-	for _, ref := range apply.Wanted(b, last) {
+	for _, ref := range plan.Wanted(b, last) {
 		live := snapshot.Objects[ref]
-		if ref.Kind != bundle.KindService || live == nil || len(b.Ports) == 0 {
+		if ref.Kind != kinds.Service || live == nil || len(b.Ports) == 0 {
 			continue
 		}
 		service, err := bundle.As[corev1.Service](live)
@@ -38,12 +41,13 @@ func (r *run) settlePorts(ctx context.Context, b *bundle.Bundle, snapshot *kube.
 			return settledPorts{}, err
 		}
 		services = append(services, *service)
-		ours[ref.Name] = bundle.ReleaseOf(service.Labels) == b.Release || slices.Contains(b.Inherited, ref) ||
-			slices.ContainsFunc(b.Objects, func(o bundle.Object) bool { return o.Ref() == ref })
+		planned := slices.ContainsFunc(b.Objects, func(o bundle.Object) bool { return o.Ref() == ref })
+		ours[ref.Name] = planned || bundle.ReleaseOf(service.Labels) == b.Release || slices.Contains(b.Inherited, ref)
 	}
-	s := settledPorts{survey: nodeport.NewSurvey(r.Client, r.Namespace, nodeport.HoldersOf(services), slices.Collect(maps.Keys(r.taken)))}
-	s.planner = &nodeport.Planner{Bundle: b, Range: r.PortRange, Ours: ours, Lookup: s.survey.Holder}
+	survey := nodeport.NewSurvey(r.Client, b.Namespace, nodeport.HoldersOf(services), slices.Collect(maps.Keys(r.taken)))
+	s := settledPorts{planner: &nodeport.Planner{Bundle: b, Range: r.PortRange, Ours: ours, Lookup: survey.Holder}}
 	collisions, err := s.planner.Settle(ctx)
+	s.unknown = survey.Unknown
 
 	for _, collision := range collisions {
 		if r.OnConflict == OnConflictAuto && collision.Free != 0 {
@@ -83,8 +87,28 @@ func (r *run) noteTaken(refusal error) bool {
 	return true
 }
 
+// noteTakenIn does so for a rehearsal, which also sees the ports that no Service shows.
+func (r *run) noteTakenIn(rehearsal plan.Rehearsal) (news bool) {
+	for _, answer := range rehearsal {
+		news = r.noteTaken(answer.Rejection) || news
+	}
+	return news
+}
+
+// afterLostPort decides what follows a run that was undone because the server refused a node port.
+func (r *run) afterLostPort(refusal error) error {
+	switch {
+	case nodeport.IsOutOfRange(refusal):
+		return exit.Errorf(exit.Refused, "%w\nThe run was undone. Give the cluster's range with --node-port-range", refusal)
+	case !r.noteTaken(refusal):
+		return exit.Errorf(exit.Refused, "%w\nThe run was undone", refusal)
+	}
+	r.Console.Notef("Node port %d was taken after the checks; the run was undone and starts again.", nodeport.RefusedPort(refusal))
+	return errOutdated
+}
+
 // askForPorts reports whether the user gave every collision another port.
-func (r *run) askForPorts(ctx context.Context, p *planned) (bool, error) {
+func (r *run) askForPorts(ctx context.Context, p settledPorts) (bool, error) {
 	for _, collision := range p.collisions {
 		p.planner.Assign(collision.Port, collision.Port.Number)
 	}
@@ -109,46 +133,29 @@ func remapped(b *bundle.Bundle) []bundle.Port {
 }
 
 // idlePorts returns the numbers that we chose for what scaling has removed, for as long as its component stays.
-func (r *run) idlePorts(p *planned) []bundle.Port {
-	if p.Last == nil {
+func idlePorts(b *bundle.Bundle, last *release.Revision, mode source.Mode) []bundle.Port {
+	if last == nil {
 		return nil
 	}
-	ports := slices.Clone(p.Last.IdlePorts)
-	if r.Mode == source.CountsOnly {
-		ports = append(ports, p.Last.Bundle.Ports...)
+	ports := slices.Clone(last.IdlePorts)
+	if mode == source.CountsOnly {
+		ports = append(ports, last.Bundle.Ports...)
 	}
-	inUse := p.Bundle.Memory().Ports
+	inUse := b.Memory().Ports
 	return slices.DeleteFunc(ports, func(port bundle.Port) bool {
 		_, used := inUse[port.Key]
-		return used || port.Number == port.Requested || p.Bundle.Component(port.Component) == nil
+		return used || port.Number == port.Requested || b.Component(port.Component) == nil
 	})
 }
 
 // explainRemaps says where the cluster will differ from the file.
-func (r *run) explainRemaps(p *planned) {
-	for _, port := range remapped(p.Bundle) {
-		if p.Last != nil && p.Last.Memory().Ports.Resolve(port.Key, port.Requested) == port.Number {
+func (r *run) explainRemaps(g *goal) {
+	for _, port := range remapped(g.bundle) {
+		if g.last != nil && g.last.Memory().Ports.Resolve(port.Key, port.Requested) == port.Number {
 			r.once(r.Console.Notef, "%s: keeping node port %d in place of %d.", port.Key, port.Number, port.Requested)
 		} else {
 			r.once(r.Console.Notef, "%s: using node port %d in place of %d. The release remembers this; your file is not edited ('deploy --write-back' does that).",
 				port.Key, port.Number, port.Requested)
 		}
 	}
-}
-
-// writeBack puts remapped ports in the user's files, and reports whether there were any.
-func (r *run) writeBack(p *planned) (bool, error) {
-	ports := remapped(p.Bundle)
-	if !r.WriteBack || r.Source == nil || len(ports) == 0 {
-		return false, nil
-	}
-	edited, err := r.Source.WritePorts(ports)
-	if err != nil {
-		return false, err
-	}
-	r.Source = edited
-	for _, port := range ports {
-		r.Console.Notef("%s: changed %d to %d.", port.Origin, port.Requested, port.Number)
-	}
-	return true, nil
 }

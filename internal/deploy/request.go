@@ -1,47 +1,27 @@
-// Package deploy is the one path of every command that changes a release: plan, check, ask, lock, record, write, wait.
+// Package deploy is the one path of every command that changes a release: plan, check, ask, lock, record, execute.
 package deploy
 
 import (
+	"context"
 	"time"
 
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
-	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
-// Request is what a command asks for. One of Source, Counts, Rollback and Delete gives the desired state.
-type Request struct {
-	// Release and Namespace are taken from Source, if there is one.
-	Release, Namespace string
-	Source             source.Source
-	// Counts scales the last revision. The keys are COMPONENT or COMPONENT.ROLE.
-	Counts   map[string]int32
-	Rollback *Rollback
-	Delete   *Delete
-
-	Mode source.Mode
-	// Action names the run in the history.
-	Action string
-	// User is recorded if the cluster cannot say who is asking.
-	User string
-	Options
+// Request is what a command asks for: a Deploy, a Scale, a Rollback or a Delete.
+type Request interface {
+	release() Release
+	// goal resolves the request against the release's records, which a later plan of the same run may find longer.
+	goal(context.Context, *run, records) (*goal, error)
 }
 
-// Rollback returns to a stored revision.
-type Rollback struct {
-	// To is its number. Zero means the one before the latest.
-	To int
-	// from, if set, is the only latest revision that may be rolled back.
-	from int
-}
+// Release names one release.
+type Release struct{ Name, Namespace string }
 
-// Delete removes a release.
-type Delete struct {
-	// Data removes the claims that the release created, too.
-	Data bool
-}
+func (r Release) release() Release { return r }
 
 // The ways to settle a node port collision.
 const (
@@ -50,7 +30,7 @@ const (
 	OnConflictAuto   = "auto"
 )
 
-// Options are the flags of a run.
+// Options are the flags that requests have in common.
 type Options struct {
 	DryRun bool
 	Wait   bool
@@ -61,9 +41,11 @@ type Options struct {
 	Checks     check.Policy
 	// Consents names the flags of check.Consent that were given.
 	Consents []string
+	// User is recorded if the cluster cannot say who is asking.
+	User string
 
-	CreateNamespace, WriteBack, RollbackOnFailure bool
-	Yes, Adopt, ForceConflicts                    bool
+	CreateNamespace, RollbackOnFailure bool
+	Yes, Adopt, ForceConflicts         bool
 }
 
 // Console is where a run reports while it goes.

@@ -2,12 +2,13 @@ package deploy
 
 import (
 	"fmt"
+	"slices"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // Result is what a run did. Scripts depend on its JSON form.
@@ -15,15 +16,18 @@ type Result struct {
 	Release   string `json:"release"`
 	Namespace string `json:"namespace"`
 	// Revision is the release's latest once the run has ended, or zero if there is none.
-	Revision   int                      `json:"revision"`
-	DryRun     bool                     `json:"dryRun,omitempty"`
+	Revision int  `json:"revision"`
+	DryRun   bool `json:"dryRun,omitempty"`
+	// Changes has the unchanged objects, and then the others in the order of their writes.
 	Changes    []Change                 `json:"changes"`
 	Findings   []finding.Finding        `json:"findings"`
 	Components []health.ComponentStatus `json:"components"`
-	// Checks is set by a dry run.
-	Checks []check.Verdict `json:"checks,omitempty"`
-	// RolledBackTo is set when --rollback-on-failure has done its work.
-	RolledBackTo int `json:"rolledBackTo,omitempty"`
+	// Checks and Operations are set by a dry run.
+	Checks     []check.Verdict `json:"checks,omitempty"`
+	Operations []Operation     `json:"operations,omitempty"`
+	// RolledBackTo is set when --rollback-on-failure has done its work, on all components but NotRolledBack.
+	RolledBackTo  int      `json:"rolledBackTo,omitempty"`
+	NotRolledBack []string `json:"notRolledBack,omitempty"`
 	// KeptClaims is what a delete has left behind.
 	KeptClaims []string `json:"keptClaims,omitempty"`
 	// Objects are the release's, as they were rendered.
@@ -32,50 +36,67 @@ type Result struct {
 
 // Change is the fate of one object.
 type Change struct {
-	Kind   string       `json:"kind"`
-	Name   string       `json:"name"`
-	Action apply.Action `json:"action"`
+	Kind   string      `json:"kind"`
+	Name   string      `json:"name"`
+	Action plan.Action `json:"action"`
 	// Pending means that the write was planned and not made.
 	Pending bool `json:"pending,omitempty"`
 	// Notes say what the write does beyond changing the object.
 	Notes []string `json:"notes,omitempty"`
 }
 
-func (r *run) result(p *planned) *Result {
+// Operation is one node of the plan's graph.
+type Operation struct {
+	Verb     plan.Verb    `json:"verb"`
+	Objects  []bundle.Ref `json:"objects"`
+	MinReady int32        `json:"minReady,omitempty"`
+	// After has the positions, from zero, of the operations that this one waits for.
+	After []int `json:"after,omitempty"`
+	// Completes is the change that is made once this operation is done, if any.
+	Completes *Change `json:"-"`
+}
+
+func (r *run) result(p *proposal, done progress) *Result {
 	result := &Result{
-		Release: r.Release, Namespace: r.Namespace, Revision: p.history.LatestNumber(), DryRun: r.DryRun,
-		Changes: []Change{}, Findings: append([]finding.Finding{}, p.findings...), Components: p.components, Objects: p.Bundle.Objects,
+		Release: p.bundle.Release, Namespace: p.bundle.Namespace, Revision: p.history.LatestNumber(), DryRun: r.DryRun,
+		Changes: []Change{}, Findings: r.findings(p), Components: done.components, Objects: p.bundle.Objects,
 	}
-	if p.recorded {
-		result.Revision = p.revision.Number
+	if done.recorded {
+		result.Revision = p.record.Number
 	}
-	if p.components == nil {
-		result.Components = health.Summarize(p.Bundle, p.Snapshot.All())
+	if done.components == nil {
+		result.Components = health.Summarize(p.bundle, p.snapshot.All())
 	}
-	for _, change := range p.Changes {
-		ref, pending := change.Ref(), change.Action != apply.Unchanged && !change.Done
-		result.Changes = append(result.Changes, Change{Kind: ref.Kind, Name: ref.Name, Action: change.Action, Pending: pending, Notes: notes(change)})
+	for _, change := range slices.Concat(p.plan.With(plan.Unchanged), p.plan.OrderedWrites()) {
+		result.Changes = append(result.Changes, Describe(change, !done.outcome.Made(p.plan, change)))
 	}
-	if r.Delete != nil && !r.Delete.Data {
-		for _, claim := range p.claims {
-			result.KeptClaims = append(result.KeptClaims, claim.GetName())
-		}
+	for _, claim := range p.keptClaims {
+		result.KeptClaims = append(result.KeptClaims, claim.GetName())
 	}
 	if r.DryRun {
-		result.Checks = p.verdicts
+		result.Checks, result.Operations = p.checked.Verdicts, describeOperations(p.plan)
 	}
 	return result
 }
 
-func notes(change *apply.Change) []string {
-	if change.Action != apply.Updated || change.Live == nil {
+// Describe gives a change as results show it.
+func Describe(change *plan.Change, pending bool) Change {
+	ref := change.Ref()
+	return Change{Kind: ref.Kind, Name: ref.Name, Action: change.Action, Pending: pending, Notes: notes(change)}
+}
+
+func notes(change *plan.Change) []string {
+	if change.Action != plan.Updated || change.Live == nil {
 		return nil
 	}
 	var notes []string
 	if change.Foreign {
 		notes = append(notes, "adopted")
 	}
-	if from, to := apply.Replicas(change.Live), apply.Replicas(change.Manifest); from != to && !change.Autoscaled {
+	if change.Replaces {
+		notes = append(notes, "replaced, since Kubernetes cannot make this change in place")
+	}
+	if from, to := plan.Replicas(change.Live), plan.Replicas(change.Manifest); from != to && !change.Autoscaled {
 		notes = append(notes, fmt.Sprintf("replicas %d to %d", from, to))
 	}
 	if change.Expands() {
@@ -85,4 +106,24 @@ func notes(change *apply.Change) []string {
 		notes = append(notes, "restarts its pods")
 	}
 	return notes
+}
+
+func describeOperations(p *plan.Plan) []Operation {
+	operations, positions := make([]Operation, len(p.Operations)), map[*plan.Operation]int{}
+	for i, op := range p.Operations {
+		positions[op] = i
+		described := Operation{Verb: op.Verb, Objects: op.Workloads, MinReady: op.MinReady}
+		for _, earlier := range op.After {
+			described.After = append(described.After, positions[earlier])
+		}
+		slices.Sort(described.After)
+		if !op.IsWait() {
+			described.Objects = []bundle.Ref{op.Change.Ref()}
+			if p.Write(op.Change.Ref()) == op {
+				described.Completes = new(Describe(op.Change, true))
+			}
+		}
+		operations[i] = described
+	}
+	return operations
 }

@@ -3,83 +3,83 @@ package deploy
 import (
 	"context"
 	"fmt"
-	"maps"
+	"slices"
 
-	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
-	"github.com/mlplat/kubectl-mlplat/internal/formats"
-	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
-	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
-func (r Rollback) target(history release.History) (target, error) {
-	latest := history[len(history)-1]
-	record, found := history.Find(r.To)
-	switch {
-	case r.from != 0 && r.from != latest.Number:
-		return target{}, exit.Errorf(exit.Refused, "another run has deployed revision %d since", latest.Number)
-	case r.To == 0 && len(history) == 1:
-		return target{}, exit.Errorf(exit.Usage, "release %s has no revision before %d to return to", latest.Release, latest.Number)
-	case r.To == 0:
-		record = history[len(history)-2]
-	case !found:
-		return target{}, exit.Errorf(exit.Usage, "release %s has no revision %d; 'kubectl mlplat history %s' lists those that are kept", latest.Release, r.To, latest.Release)
-	}
-	revision, err := record.Open()
-	if err != nil {
-		return target{}, err
-	}
-	restored, err := formats.Restore(revision.Input)
-	return target{
-		source: storedRevision{Source: formats.KeepInstalled(restored, revision), record: record, memory: revision.Bundle.Memory()},
-		action: fmt.Sprintf("rollback to %d", record.Number),
-		scaled: revision.Scaled, returnsTo: &record,
-	}, err
+// Rollback applies a stored revision again.
+type Rollback struct {
+	Release
+	// To is its number. Zero means the one before the latest.
+	To int
+
+	// from, if set, is the only latest revision that may be rolled back.
+	from int
+	// keep names the components that stay as the latest revision has them.
+	keep []string
 }
 
-// storedRevision renders the very objects that a revision had, whatever this version of the plugin would make of its settings.
-type storedRevision struct {
-	source.Source
-	record release.Record
-	memory bundle.Memory
-}
-
-// Recall keeps the remaps made since, for the ports that ask for the same number as they did then.
-func (s storedRevision) Recall(ctx context.Context, client *kube.Client, situation source.Situation, current bundle.Memory) (source.Source, bundle.Memory, error) {
-	// The source's review rests on what it reads here.
-	recalled, _, err := s.Source.Recall(ctx, client, situation, current)
-	if err != nil {
-		return nil, bundle.Memory{}, err
+func (b Rollback) goal(ctx context.Context, r *run, past records) (*goal, error) {
+	if past.last == nil {
+		return nil, r.store.NotInstalled()
 	}
-	s.Source = recalled
-	memory := bundle.Memory{Ports: maps.Clone(s.memory.Ports), Pins: map[string]string{}}
-	maps.Copy(memory.Pins, s.memory.Pins)
-	maps.Copy(memory.Pins, current.Pins)
-	for key, then := range memory.Ports {
-		if now, ok := current.Ports[key]; ok && now.Requested == then.Requested {
-			memory.Ports[key] = now
-		}
-	}
-	return s, memory, nil
-}
-
-// Render falls back on the stored settings only for another port, which can reach into a pod's configuration.
-func (s storedRevision) Render(memory bundle.Memory) (*bundle.Bundle, error) {
-	revision, err := s.record.Open()
+	record, err := b.pick(past.history)
 	if err != nil {
 		return nil, err
 	}
-	if hasPorts(revision.Bundle, memory.Ports) {
-		return revision.Bundle, nil
+	revision, err := record.Open()
+	if err != nil {
+		return nil, err
 	}
-	return s.Source.Render(memory)
+	stored, err := restoreRevision(revision, past.last, b.keep)
+	if err != nil {
+		return nil, err
+	}
+	g, err := r.render(ctx, target{source: stored, action: fmt.Sprintf("rollback to %d", record.Number), scaled: revision.Scaled}, past)
+	if err != nil {
+		return nil, err
+	}
+	g.returnsTo = record.Number
+	g.reviews[registry.Rollback] = warnOfFailedRevision(record, g.lastGood())
+	return g, nil
 }
 
-// retreat returns to the last good revision after a failed wait. The run has failed either way.
-func (r *run) retreat(ctx context.Context, p *planned, result *Result, failure error) error {
-	good := lastGood(p)
+func (b Rollback) pick(history release.History) (release.Record, error) {
+	latest := history.LatestNumber()
+	record, found := history.Find(b.To)
+	switch {
+	case b.from != 0 && b.from != latest:
+		return record, exit.Errorf(exit.Refused, "another run has deployed revision %d since", latest)
+	case b.To == 0 && len(history) == 1:
+		return record, exit.Errorf(exit.Usage, "release %s has no revision before %d to return to", b.Name, latest)
+	case b.To == 0:
+		return history[len(history)-2], nil
+	case !found:
+		return record, exit.Errorf(exit.Usage, "release %s has no revision %d; 'kubectl mlplat history %s' lists those that are kept", b.Name, b.To, b.Name)
+	default:
+		return record, nil
+	}
+}
+
+// warnOfFailedRevision matters after any rollback of a failure, when the revision before the latest is the one that failed.
+func warnOfFailedRevision(to release.Record, good int) []finding.Finding {
+	if to.Outcome == release.Ready || to.Outcome == release.Applied || good == 0 || good == to.Number {
+		return nil
+	}
+	return []finding.Finding{{
+		Severity: finding.Warning,
+		Message:  fmt.Sprintf("this returns to revision %d, whose outcome was %s", to.Number, to.Outcome),
+		Fix:      fmt.Sprintf("the newest that is known to have been ready is --to %d", good),
+	}}
+}
+
+// rollBackFailure returns to the last good revision after a failed wait. The run has failed either way.
+func (r *run) rollBackFailure(ctx context.Context, good int, result *Result, failure error) error {
 	if good == 0 || good == result.Revision {
 		return fmt.Errorf("%w\nNot rolled back: no earlier revision is known to have been ready", failure)
 	}
@@ -89,16 +89,22 @@ func (r *run) retreat(ctx context.Context, p *planned, result *Result, failure e
 	options.RollbackOnFailure, options.Yes, options.Timeout = false, true, 0
 	// A warning must not keep the release on a revision that has failed.
 	options.Checks.Strict = []string{check.None}
-	back, err := r.Run(ctx, Request{
-		Release: r.Release, Namespace: r.Namespace, User: r.User, Options: options,
-		Rollback: &Rollback{To: good, from: result.Revision},
-	})
+	request := Rollback{Release: r.request.release(), To: good, from: result.Revision}
+
+	stayed := ""
+	if p, err := r.newRun(request, options).propose(ctx, registry.All()); err == nil {
+		for _, guard := range p.checked.Guarded {
+			request.keep = append(request.keep, guard.Component)
+			stayed += fmt.Sprintf("\nComponent %s stays as revision %d has it: %s", guard.Component, result.Revision, guard.Message)
+		}
+	}
+	back, err := r.Run(ctx, request, options)
 	if back != nil {
 		result.Revision, result.Components = back.Revision, back.Components
 	}
 	if err != nil {
 		return fmt.Errorf("%w\nThe rollback to revision %d failed too: %w", failure, good, err)
 	}
-	result.RolledBackTo = good
-	return fmt.Errorf("%w\nRolled back to revision %d", failure, good)
+	result.RolledBackTo, result.NotRolledBack = good, slices.Compact(slices.Sorted(slices.Values(request.keep)))
+	return fmt.Errorf("%w\nRolled back to revision %d%s", failure, good, stayed)
 }

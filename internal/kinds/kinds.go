@@ -23,6 +23,7 @@ const (
 	ClusterRole        = "ClusterRole"
 	ClusterRoleBinding = "ClusterRoleBinding"
 	Deployment         = "Deployment"
+	ReplicaSet         = "ReplicaSet"
 	StatefulSet        = "StatefulSet"
 	InferServiceSet    = "InferServiceSet"
 	Autoscaler         = "HorizontalPodAutoscaler"
@@ -110,6 +111,9 @@ func row(name string) Kind {
 			Resource: apps("deployments"), WriteOrder: WriteWorkloads, RollsOut: true,
 			podSets: deploymentPods, remaining: remainingByCounts,
 		}
+	case ReplicaSet:
+		// We only ever prune one, when it outlives a replaced Deployment. Its pods count as that Deployment's.
+		return Kind{Resource: apps("replicasets")}
 	case StatefulSet:
 		return Kind{
 			Resource: apps("statefulsets"), WriteOrder: WriteWorkloads, RollsOut: true, HasPeers: true,

@@ -92,14 +92,14 @@ func (c *Client) Patch(ctx context.Context, namespace string, ref bundle.Ref, pa
 }
 
 // Delete removes exactly the object that was read: one that is gone, or was made anew since, is left alone.
-func (c *Client) Delete(ctx context.Context, live *unstructured.Unstructured) error {
+func (c *Client) Delete(ctx context.Context, live *unstructured.Unstructured, dependents metav1.DeletionPropagation) error {
 	request, _, err := c.request(http.MethodDelete, live.GetNamespace(), live.GetKind())
 	if err != nil {
 		return err
 	}
 	body, err := json.Marshal(metav1.DeleteOptions{
 		Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
-		PropagationPolicy: new(metav1.DeletePropagationBackground),
+		PropagationPolicy: &dependents,
 	})
 	if err != nil {
 		return err

@@ -39,9 +39,10 @@ func (s *Snapshot) OfKind(kind string) []*unstructured.Unstructured {
 	return slices.DeleteFunc(s.All(), func(object *unstructured.Unstructured) bool { return object.GetKind() != kind })
 }
 
-// Snapshot reads the wanted objects with one list per kind, and the namespace's autoscalers.
+// Snapshot reads the wanted objects with one list per kind. It always lists the autoscalers, which may be anybody's,
+// and the Deployments and Services, of which every component has one, so that one without a record is noticed.
 func (c *Client) Snapshot(ctx context.Context, namespace, release string, wanted []bundle.Ref) (*Snapshot, error) {
-	byKind := map[string][]bundle.Ref{kinds.Autoscaler: nil}
+	byKind := map[string][]bundle.Ref{kinds.Autoscaler: nil, kinds.Deployment: nil, kinds.Service: nil}
 	for _, ref := range wanted {
 		byKind[ref.Kind] = append(byKind[ref.Kind], ref)
 	}

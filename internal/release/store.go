@@ -64,21 +64,25 @@ func (h History) Find(number int) (Record, bool) {
 	return Record{}, false
 }
 
-// LastGood returns the newest record that is known to have become ready.
-func (h History) LastGood() (Record, bool) {
+// LastGood returns the number of the newest revision that its own run, or the next, saw ready. It is zero if there is none.
+// latestIsReady is what the run under way has seen.
+func (h History) LastGood(latestIsReady bool) int {
+	seenReady := latestIsReady
 	for _, record := range slices.Backward(h) {
-		if record.Outcome == Ready {
-			return record, true
+		if record.Outcome == Ready || seenReady {
+			return record.Number
 		}
+		revision, err := record.Open()
+		_, previousKept := h.Find(record.Number - 1)
+		seenReady = err == nil && revision.FollowsReady && previousKept
 	}
-	return Record{}, false
+	return 0
 }
 
 // Expired returns the records that must go once one more is added. The last good one stays, to return to.
-func (h History) Expired() History {
-	good, _ := h.LastGood()
+func (h History) Expired(lastGood int) History {
 	old := slices.Clone(h[:max(0, len(h)+1-Kept)])
-	return slices.DeleteFunc(old, func(r Record) bool { return r.Number == good.Number })
+	return slices.DeleteFunc(old, func(r Record) bool { return r.Number == lastGood })
 }
 
 // Store reads and writes the revisions of one release.

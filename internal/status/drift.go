@@ -1,13 +1,11 @@
 package status
 
 import (
-	"context"
 	"slices"
 	"strings"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // State is how an object differs from the revision. The spellings are part of the JSON output.
@@ -23,6 +21,8 @@ const (
 	Foreign State = "foreign"
 	// Leftover means that the object left the stack, and the run ended before it was pruned.
 	Leftover State = "leftover"
+	// Unrecorded means that the object was deployed for the release, and no record has it.
+	Unrecorded State = "unrecorded"
 	// Unreadable means that the user may not read the object.
 	Unreadable State = "unknown"
 )
@@ -36,33 +36,31 @@ type Drift struct {
 }
 
 // findDrift reads it from a plan to apply the revision again.
-func findDrift(ctx context.Context, client *kube.Client, plan *apply.Plan) ([]Drift, error) {
-	// Values can all match while somebody has added to a field that is owned whole. Only the server can tell.
-	doubtful := *plan
-	doubtful.Changes = slices.DeleteFunc(plan.With(apply.Updated), func(c *apply.Change) bool {
-		return len(c.Drift) > 0 || c.Foreign || !plan.Last.Outcome.Complete()
-	})
-	if err := doubtful.Rehearse(ctx, client); err != nil {
-		return nil, err
-	}
+func findDrift(p *plan.Plan) []Drift {
 	drift := []Drift{}
-	for _, change := range plan.Changes {
-		fields := change.Drift
-		for _, conflict := range change.Conflicts {
-			fields = append(fields, strings.TrimPrefix(conflict.Field, "."))
+	for _, change := range p.Changes {
+		fields := slices.Clone(change.Drift)
+		for _, conflict := range p.Answer(change).Conflicts {
+			// Values can all match while somebody has added to a field that is owned whole.
+			if len(change.Drift) == 0 {
+				fields = append(fields, strings.TrimPrefix(conflict.Field, "."))
+			}
 		}
 		if state := stateOf(change, fields); state != "" {
 			drift = append(drift, Drift{Kind: change.Ref().Kind, Name: change.Ref().Name, State: state, Fields: fields})
 		}
 	}
-	return drift, nil
+	for _, ref := range p.Unrecorded() {
+		drift = append(drift, Drift{Kind: ref.Kind, Name: ref.Name, State: Unrecorded})
+	}
+	return drift
 }
 
-func stateOf(change *apply.Change, fields []string) State {
+func stateOf(change *plan.Change, fields []string) State {
 	switch {
 	case change.Unreadable:
 		return Unreadable
-	case change.Action == apply.Deleted:
+	case change.Action == plan.Deleted:
 		return Leftover
 	case change.Live == nil && change.ClaimOf == bundle.Ref{}:
 		return Missing

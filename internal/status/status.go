@@ -50,7 +50,7 @@ func Read(ctx context.Context, store release.Store) (*Report, error) {
 
 func read(ctx context.Context, client *kube.Client, revision *release.Revision) (*Report, error) {
 	b := revision.Bundle
-	snapshot, err := client.Snapshot(ctx, b.Namespace, b.Release, apply.Wanted(b, revision))
+	snapshot, err := apply.Snapshot(ctx, client, b, revision)
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +65,12 @@ func read(ctx context.Context, client *kube.Client, revision *release.Revision) 
 	if report.Summary, err = summarize(ctx, client, revision, snapshot.All()); err != nil {
 		return nil, err
 	}
-	report.Drift, err = findDrift(ctx, client, apply.NewPlan(b, snapshot, revision))
-	return report, err
+	again, err := apply.Replan(ctx, client, revision, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	report.Drift = findDrift(again)
+	return report, nil
 }
 
 func summarize(ctx context.Context, client *kube.Client, revision *release.Revision, live []*unstructured.Unstructured) (Summary, error) {

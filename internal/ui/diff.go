@@ -8,15 +8,15 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // Diff prints a unified diff for each write of a plan, and then the workloads whose pods would restart.
-func (s Streams) Diff(plan *apply.Plan) error {
+func (s Streams) Diff(p *plan.Plan) error {
 	var restarts []string
-	for _, change := range plan.Writes() {
-		live, planned := change.BeforeAndAfter()
+	for _, change := range p.OrderedWrites() {
+		live, planned := p.BeforeAndAfter(change)
 		before, err := manifestText(live)
 		if err != nil {
 			return err
@@ -28,13 +28,13 @@ func (s Streams) Diff(plan *apply.Plan) error {
 		name := strings.ToLower(change.Ref().String())
 		s.printUnified(udiff.Unified("live/"+name, "planned/"+name, before, after))
 		if change.Restarts {
-			restarts = append(restarts, fmt.Sprintf("%s (%s)", name, phrase.Count(int(apply.Replicas(change.Live)), "pod")))
+			restarts = append(restarts, fmt.Sprintf("%s (%s)", name, phrase.Count(int(plan.Replicas(change.Live)), "pod")))
 		}
 	}
 	switch {
 	case len(restarts) > 0:
 		fmt.Fprintf(s.Out, "\nPods that will restart: %s\n", strings.Join(restarts, ", "))
-	case len(plan.Writes()) > 0:
+	case len(p.Writes()) > 0:
 		fmt.Fprintln(s.Out, "\nNo pod will restart.")
 	}
 	return nil

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/deploy"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // Follow shows a rollout until stop is called.
@@ -44,21 +44,20 @@ func (s Streams) Result(result *deploy.Result, refused bool) error {
 
 func (s Streams) changes(result *deploy.Result) error {
 	out := bufio.NewWriter(s.Out)
-	colors := map[apply.Action]Color{apply.Created: Green, apply.Updated: Yellow, apply.Deleted: Red, apply.Unchanged: Dim}
 	totals := map[string]int{}
 	for _, change := range result.Changes {
-		action := string(change.Action)
-		if change.Pending && !result.DryRun {
-			action, change.Notes = "not "+action, nil
+		missed := change.Pending && !result.DryRun
+		if missed {
 			totals["not written"]++
 		} else {
-			totals[action]++
+			totals[string(change.Action)]++
 		}
-		fmt.Fprintf(out, "%s/%s %s", strings.ToLower(change.Kind), Escape(change.Name), Paint(s.Out, colors[change.Action], action))
-		if len(change.Notes) > 0 {
-			fmt.Fprintf(out, " (%s)", strings.Join(change.Notes, ", "))
+		if !result.DryRun || change.Action == plan.Unchanged {
+			fmt.Fprintln(out, s.describeChange(change, missed))
 		}
-		fmt.Fprintln(out)
+	}
+	for i, op := range result.Operations {
+		fmt.Fprintln(out, s.describeOperation(op, i+1 == len(result.Operations)))
 	}
 
 	summary := fmt.Sprintf("%d created, %d updated, %d unchanged, %d deleted", totals["created"], totals["updated"], totals["unchanged"], totals["deleted"])

@@ -9,7 +9,7 @@ func TestDeleteDataSparesClaimsThatAnotherReleaseUses(t *testing.T) {
 	f.MustRun("delete", "old", "--yes")
 	f.MustRun("deploy", "--set", "name=new")
 	deleteOld := []string{"delete", "old", "--delete-data", "--yes"}
-	f.Run(deleteOld...).Exits(3).Says("data-events-broker-0 is used by StatefulSet/events-broker of release new").WroteNothing()
+	f.Run(deleteOld...).Exits(3).Says("data-events-broker-0: still used by StatefulSet/events-broker of release new").WroteNothing()
 
 	for _, set := range []string{"events-broker", "events-controller"} {
 		f.Kubectl("scale", "statefulset", set, "--replicas=0").Exits(0)
@@ -25,7 +25,7 @@ func TestDeleteDataSparesClaimsThatAnotherReleaseUses(t *testing.T) {
 		spec:
 		  containers: [{name: copy, image: copy}]
 		  volumes: [{name: data, persistentVolumeClaim: {claimName: data-events-broker-0}}]`)
-	f.Run(deleteOld...).Exits(3).Says("is used by Pod/backup").WroteNothing()
+	f.Run(deleteOld...).Exits(3).Says("still used by Pod/backup").WroteNothing()
 
 	f.Kubectl("delete", "pod", "backup").Exits(0)
 	f.MustRun(deleteOld...)

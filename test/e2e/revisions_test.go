@@ -108,7 +108,7 @@ func TestTenRevisionsAreKeptAndTheLastGoodOne(t *testing.T) {
 	f.Stack(`apps: {web: {image: registry.example/web:1, replicas: 0}}`)
 	f.MustRun("deploy")
 	for i := 2; i <= 13; i++ {
-		f.MustRun("deploy", "--wait=false", "--set", fmt.Sprintf("apps.web.image=registry.example/web:%d", i))
+		f.MustRun("deploy", "--wait=false", "--set", "apps.web.replicas=1", "--set", fmt.Sprintf("apps.web.image=registry.example/web:never-ready-%d", i))
 	}
 
 	var history struct{ Items []struct{ Revision int } }

@@ -11,11 +11,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/redact"
 )
 
@@ -27,8 +27,8 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 	if err := r.Tolerate(err); err != nil {
 		return err
 	}
-	var changes []*apply.Change
-	for _, change := range in.Plan.With(apply.Created, apply.Updated) {
+	var changes []*plan.Change
+	for _, change := range in.Plan.With(plan.Created, plan.Updated) {
 		// What the server makes of someone else's object says nothing, unless we are to take it over.
 		if staysForeign := change.Foreign && !in.Adopt; staysForeign || in.IsExplained(change) {
 			explained[change] = true
@@ -44,9 +44,9 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 		return validateElsewhere(ctx, in, r, changes)
 	}
 	for _, change := range changes {
-		if check.RefusalOf(change.Rejection) == check.RefusedByAdmission {
+		if check.RefusalOf(in.Plan.Answer(change).Rejection) == check.RefusedByAdmission {
 			explained[change] = true
-			reportRejection(r, change, change.Rejection)
+			reportRejection(r, change, in.Plan.Answer(change).Rejection)
 		}
 	}
 	if err := r.Tolerate(admitPods(in, r, explained)); err != nil {
@@ -55,7 +55,7 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 	return admitRecord(ctx, in, r)
 }
 
-func reportRejection(r *check.Report, change *apply.Change, rejection error) {
+func reportRejection(r *check.Report, change *plan.Change, rejection error) {
 	reason := check.ReasonOf(rejection)
 	says := func(text string) bool { return strings.Contains(reason, text) }
 	fix := "correct the field that the message names"
@@ -81,11 +81,11 @@ func isValidation(err error) bool {
 }
 
 // validateElsewhere dry-runs the objects in the default namespace, since the server takes none in a missing one.
-func validateElsewhere(ctx context.Context, in *check.Inspection, r *check.Report, changes []*apply.Change) error {
-	rejections, err := check.Concurrently(changes, func(change *apply.Change) (error, error) {
+func validateElsewhere(ctx context.Context, in *check.Inspection, r *check.Report, changes []*plan.Change) error {
+	rejections, err := check.Concurrently(changes, func(change *plan.Change) (error, error) {
 		kind := kinds.Of(change.Ref().Kind)
 		if kind.ClusterScoped {
-			return change.Rejection, nil
+			return in.Plan.Answer(change).Rejection, nil
 		}
 		manifest := change.Manifest.DeepCopy()
 		manifest.SetNamespace(metav1.NamespaceDefault)
@@ -111,7 +111,7 @@ func validateElsewhere(ctx context.Context, in *check.Inspection, r *check.Repor
 	return nil
 }
 
-func admitPods(in *check.Inspection, r *check.Report, explained map[*apply.Change]bool) error {
+func admitPods(in *check.Inspection, r *check.Report, explained map[*plan.Change]bool) error {
 	trials, err := in.Trials()
 	if err != nil {
 		return err

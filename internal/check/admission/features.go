@@ -12,10 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // feature is something in a pod that an older cluster refuses with a puzzling message, or drops without one.
@@ -64,7 +64,7 @@ func readsPodIndex(container *corev1.Container) bool {
 }
 
 // checkFeatures reports the kinds and pod features that the cluster lacks, and returns the changes that use them.
-func checkFeatures(in *check.Inspection, r *check.Report) (map[*apply.Change]bool, error) {
+func checkFeatures(in *check.Inspection, r *check.Report) (map[*plan.Change]bool, error) {
 	serverVersion := sync.OnceValues(func() (*version.Version, error) {
 		info, err := in.Client.Typed.Discovery().ServerVersion()
 		if err != nil {
@@ -72,15 +72,15 @@ func checkFeatures(in *check.Inspection, r *check.Report) (map[*apply.Change]boo
 		}
 		return version.ParseGeneric(info.GitVersion)
 	})
-	lacking := map[*apply.Change]bool{}
-	for _, change := range in.Plan.With(apply.Created, apply.Updated) {
+	lacking := map[*plan.Change]bool{}
+	for _, change := range in.Plan.With(plan.Created, plan.Updated) {
 		if kind := change.Ref().Kind; in.Plan.Snapshot.Unserved[kind] {
 			lacking[change] = true
 			r.Add(finding.Error, check.SubjectOf(change), "the cluster does not serve the kind "+kind,
 				cmp.Or(change.IfForbidden, "ask an administrator to turn that API on, or to upgrade the cluster"))
 			continue
 		}
-		for _, f := range unprovenFeatures(change) {
+		for _, f := range unprovenFeatures(change, in.Plan.Answer(change)) {
 			server, err := serverVersion()
 			without := cmp.Or(f.without, "do without it")
 			switch {
@@ -89,7 +89,7 @@ func checkFeatures(in *check.Inspection, r *check.Report) (map[*apply.Change]boo
 			case server.LessThan(version.MajorMinor(1, f.since)):
 				r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("%s needs Kubernetes 1.%d, and the cluster runs %s", f.name, f.since, server),
 					without+", or upgrade the cluster")
-			case change.Result != nil && f.used != nil:
+			case in.Plan.Answer(change).Result != nil && f.used != nil:
 				r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("the server would drop %s without a word", f.name),
 					without+", or ask an administrator to turn its feature gate on")
 			default:
@@ -102,7 +102,7 @@ func checkFeatures(in *check.Inspection, r *check.Report) (map[*apply.Change]boo
 }
 
 // unprovenFeatures returns those that the manifest uses and that its dry run did not show to work.
-func unprovenFeatures(change *apply.Change) []feature {
+func unprovenFeatures(change *plan.Change, answer plan.Answer) []feature {
 	if !kinds.IsWorkload(change.Ref().Kind) {
 		if _, selects, _ := unstructured.NestedFieldNoCopy(change.Manifest.Object, "spec", "selector", appsv1.PodIndexLabel); selects {
 			return []feature{podIndex()}
@@ -118,7 +118,7 @@ func unprovenFeatures(change *apply.Change) []feature {
 		if !uses(wanted, f.used) {
 			return true
 		}
-		stored, _ := kinds.PodSets(change.Result)
+		stored, _ := kinds.PodSets(answer.Result)
 		return uses(stored, f.used)
 	})
 	if uses(wanted, anyContainer(readsPodIndex)) {

@@ -6,8 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 func TestAFeatureIsUnprovenUnlessTheDryRunKeptIt(t *testing.T) {
@@ -22,7 +22,7 @@ func TestAFeatureIsUnprovenUnlessTheDryRunKeptIt(t *testing.T) {
 		"kept": {sidecar, sidecar, 0}, "dropped": {sidecar, plain, 1}, "refused": {sidecar, nil, 1}, "unused": {plain, nil, 0},
 	}
 	for name, test := range tests {
-		if got := unprovenFeatures(&apply.Change{Object: bundle.Object{Manifest: test.manifest}, Result: test.result}); len(got) != test.want {
+		if got := unprovenFeatures(&plan.Change{Object: bundle.Object{Manifest: test.manifest}}, plan.Answer{Result: test.result}); len(got) != test.want {
 			t.Errorf("%s: got %d features, want %d", name, len(got), test.want)
 		}
 	}

@@ -11,11 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
 
@@ -134,7 +134,7 @@ func (w world) judge(kind string, foreignPodsPerNode int) *check.Report {
 		template := app.template(name)
 		demands = append(demands, &demand{pod: &corev1.Pod{Spec: template.Spec}, Workload: &check.Workload{
 			PodSet:       kinds.PodSet{ID: kinds.PodSetID{Workload: bundle.Ref{Kind: kind, Name: name}}, Replicas: app.replicas, Template: template, StartsFirst: kind == "Deployment"},
-			Change:       &apply.Change{Object: bundle.Object{Manifest: manifest, Component: name}, Action: apply.Updated},
+			Change:       &plan.Change{Object: bundle.Object{Manifest: manifest, Component: name}, Action: plan.Updated},
 			LiveReplicas: len(app.running), Restarts: app.restarts, Heavier: true,
 		}})
 		for i, node := range app.running {
@@ -222,8 +222,8 @@ func TestCapacityDropsOnlyASurgeWithoutRoom(t *testing.T) {
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			if r := test.judge("Deployment", 0); len(r.DroppedSurges) != test.dropped || len(r.Findings()) > 0 {
-				t.Errorf("dropped %d surges, want %d; findings: %+v", len(r.DroppedSurges), test.dropped, r.Findings())
+			if r := test.judge("Deployment", 0); len(r.Adjustments.DropSurge) != test.dropped || len(r.Findings()) > 0 {
+				t.Errorf("dropped %d surges, want %d; findings: %+v", len(r.Adjustments.DropSurge), test.dropped, r.Findings())
 			}
 		})
 	}

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/capacity/placement"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // refusalStands allows for not knowing which pods a shrinking Deployment will lose, by letting it lose all.
@@ -16,7 +16,7 @@ func (c *cluster) refusalStands(demands []*demand) bool {
 	s, unsure := c.finalScene(demands), false
 	for _, d := range c.demands {
 		losesSome := s.staying[d] > 0 && s.staying[d] < len(d.placed)
-		if losesSome && d.Change.Ref().Kind == kinds.Deployment && d.Change.Action == apply.Updated {
+		if losesSome && d.Change.Ref().Kind == kinds.Deployment && d.Change.Action == plan.Updated {
 			// Its remaining pods still need somewhere to be.
 			s.staying[d], s.placing[d], unsure = 0, c.movable(d, s.staying[d]), true
 		}

@@ -10,11 +10,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 const removeBrokersFlag = "remove-brokers"
@@ -48,25 +48,25 @@ func guard(_ context.Context, in *check.Inspection, r *check.Report) error {
 
 // kafkaSet is one planned StatefulSet of a Kafka component.
 type kafkaSet struct {
-	plan   *apply.Plan
-	change *apply.Change
+	plan   *plan.Plan
+	change *plan.Change
 	// planned is as rendered. live and recorded, which is the last revision's, may be nil.
 	planned, live, recorded *appsv1.StatefulSet
 }
 
-func kafkaSets(plan *apply.Plan) []kafkaSet {
+func kafkaSets(p *plan.Plan) []kafkaSet {
 	var sets []kafkaSet
-	for _, object := range plan.Bundle.Objects {
-		planned := apply.ClaimingSet(object.Manifest)
+	for _, object := range p.Bundle.Objects {
+		planned := plan.ClaimingSet(object.Manifest)
 		if !isKafka(planned) {
 			continue
 		}
-		set := kafkaSet{plan: plan, change: plan.Change(object.Ref()), planned: planned}
-		set.live = apply.ClaimingSet(set.change.Live)
-		if plan.Last != nil {
-			recorded := plan.Last.Bundle.Objects
+		set := kafkaSet{plan: p, change: p.Change(object.Ref()), planned: planned}
+		set.live = plan.ClaimingSet(set.change.Live)
+		if p.Last != nil {
+			recorded := p.Last.Bundle.Objects
 			if i := slices.IndexFunc(recorded, func(o bundle.Object) bool { return o.Ref() == object.Ref() }); i >= 0 {
-				set.recorded = apply.ClaimingSet(recorded[i].Manifest)
+				set.recorded = plan.ClaimingSet(recorded[i].Manifest)
 			}
 		}
 		sets = append(sets, set)
@@ -93,7 +93,7 @@ func (s kafkaSet) key(key string) check.Subject {
 func (s kafkaSet) claims(from, to int64) []*corev1.PersistentVolumeClaim {
 	var claims []*corev1.PersistentVolumeClaim
 	for ordinal := from; ordinal < to; ordinal++ {
-		live := s.plan.Snapshot.Objects[apply.ClaimRef(templateOf(s.planned).Name, s.planned.Name, ordinal)]
+		live := s.plan.Snapshot.Objects[plan.ClaimRef(templateOf(s.planned).Name, s.planned.Name, ordinal)]
 		if live == nil || live.GetDeletionTimestamp() != nil {
 			continue
 		}
@@ -153,7 +153,7 @@ func (s kafkaSet) checkBrokers(allowed bool, r *check.Report) {
 	case s.change.Autoscaled:
 		return
 	case s.live != nil:
-		had = apply.Replicas(s.change.Live)
+		had = plan.Replicas(s.change.Live)
 	case s.recorded != nil && (s.change.Unreadable || len(s.claims(wanted, int64(*s.recorded.Spec.Replicas))) > 0):
 		// The StatefulSet was deleted by hand, and its data is still there.
 		had = int64(*s.recorded.Spec.Replicas)

@@ -9,12 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 func (s kafkaSet) checkStorage(r *check.Report) {
@@ -25,11 +25,11 @@ func (s kafkaSet) checkStorage(r *check.Report) {
 	}
 	s.checkShrinking(r)
 	for _, change := range s.plan.Changes {
-		if change.ClaimOf == s.change.Ref() && expansionRefused(change) {
-			reportExpansion(change, s.key("storage").Origin, r)
+		if rejection := s.plan.Answer(change).Rejection; change.ClaimOf == s.change.Ref() && expansionRefused(change, rejection) {
+			reportExpansion(change, rejection, s.key("storage").Origin, r)
 		}
 	}
-	first := apply.ClaimRef(templateOf(s.planned).Name, s.planned.Name, 0)
+	first := plan.ClaimRef(templateOf(s.planned).Name, s.planned.Name, 0)
 	if s.plan.Snapshot.Forbidden[first] && (s.live == nil || s.resized()) {
 		severity := finding.Unknown
 		if s.live != nil {
@@ -63,20 +63,20 @@ func (s kafkaSet) changedStorageKeys() []string {
 
 // resized reports whether this run asks for another size than the last.
 func (s kafkaSet) resized() bool {
-	return s.recorded == nil || !apply.ClaimSize(templateOf(s.recorded)).Equal(*apply.ClaimSize(templateOf(s.planned)))
+	return s.recorded == nil || !plan.ClaimSize(templateOf(s.recorded)).Equal(*plan.ClaimSize(templateOf(s.planned)))
 }
 
 // checkShrinking only warns of a return to an earlier size, so that a rollback past a growth works.
 func (s kafkaSet) checkShrinking(r *check.Report) {
-	wanted := apply.ClaimSize(templateOf(s.planned))
+	wanted := plan.ClaimSize(templateOf(s.planned))
 	if s.live != nil {
-		if first := apply.ClaimSize(templateOf(s.live)); first.Cmp(*wanted) > 0 {
+		if first := plan.ClaimSize(templateOf(s.live)); first.Cmp(*wanted) > 0 {
 			r.Add(finding.Error, s.key("storage"), fmt.Sprintf("volumes cannot shrink from %s to %s", first, wanted), "keep a size of at least "+first.String())
 			return
 		}
 	}
 	for _, claim := range s.claims(0, int64(*s.planned.Spec.Replicas)) {
-		if size := apply.ClaimSize(claim); s.resized() && size.Cmp(*wanted) > 0 {
+		if size := plan.ClaimSize(claim); s.resized() && size.Cmp(*wanted) > 0 {
 			r.Add(finding.Warning, check.Subject{Name: claim.Name, Origin: s.key("storage").Origin, Component: s.change.Component},
 				fmt.Sprintf("volumes cannot shrink to %s, so the size stays %s", wanted, size), "set the size to "+size.String()+" to have new pods match")
 		}
@@ -84,18 +84,18 @@ func (s kafkaSet) checkShrinking(r *check.Report) {
 }
 
 // expansionRefused goes by the dry run, which knows the storage class even where the user may not read it.
-func expansionRefused(change *apply.Change) bool {
-	return change.Expands() && check.RefusalOf(change.Rejection) == check.RefusedByAdmission
+func expansionRefused(change *plan.Change, rejection error) bool {
+	return change.Expands() && check.RefusalOf(rejection) == check.RefusedByAdmission
 }
 
-func reportExpansion(change *apply.Change, origin bundle.Origin, r *check.Report) {
+func reportExpansion(change *plan.Change, rejection error, origin bundle.Origin, r *check.Report) {
 	planned, plannedErr := bundle.As[corev1.PersistentVolumeClaim](change.Manifest)
 	live, liveErr := bundle.As[corev1.PersistentVolumeClaim](change.Live)
 	if plannedErr != nil || liveErr != nil {
-		r.Add(finding.Error, check.SubjectOf(change), check.ReasonOf(change.Rejection), "keep the size as it is")
+		r.Add(finding.Error, check.SubjectOf(change), check.ReasonOf(rejection), "keep the size as it is")
 		return
 	}
-	reason, fix := check.ReasonOf(change.Rejection), "keep the size at "+apply.ClaimSize(live).String()
+	reason, fix := check.ReasonOf(rejection), "keep the size at "+plan.ClaimSize(live).String()
 	class := live.Spec.StorageClassName
 	switch {
 	case live.Status.Phase != corev1.ClaimBound:
@@ -107,13 +107,13 @@ func reportExpansion(change *apply.Change, origin bundle.Origin, r *check.Report
 		fix += ", or ask an administrator to set allowVolumeExpansion on the class"
 	}
 	r.Add(finding.Error, check.Subject{Name: live.Name, Origin: origin, Component: change.Component},
-		fmt.Sprintf("cannot grow from %s to %s: %s", apply.ClaimSize(live), apply.ClaimSize(planned), reason), fix)
+		fmt.Sprintf("cannot grow from %s to %s: %s", plan.ClaimSize(live), plan.ClaimSize(planned), reason), fix)
 }
 
 // explainsRejection reports whether the guard gives the reason for a change's rejection, in the stack file's terms.
-func explainsRejection(in *check.Inspection, change *apply.Change) bool {
+func explainsRejection(in *check.Inspection, change *plan.Change) bool {
 	if change.Expands() {
-		return expansionRefused(change)
+		return expansionRefused(change, in.Plan.Answer(change).Rejection)
 	}
 	return kinds.IsWorkload(change.Ref().Kind) && slices.ContainsFunc(kafkaSets(in.Plan), func(s kafkaSet) bool {
 		return s.change == change && len(s.changedStorageKeys()) > 0

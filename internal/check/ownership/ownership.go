@@ -11,33 +11,34 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // Check is the check named ownership.
 func Check() check.Check { return check.Check{Name: "ownership", Run: run} }
 
 func run(_ context.Context, in *check.Inspection, r *check.Report) error {
-	for _, change := range in.Plan.With(apply.Created, apply.Updated) {
+	for _, change := range in.Plan.With(plan.Created, plan.Updated) {
 		switch {
 		case change.Foreign && !in.Adopt:
 			r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("already in the cluster, and %s", ownerOf(change.Live)),
 				"rename the component, or add --adopt to make it part of release "+in.Plan.Bundle.Release)
-		case len(change.Conflicts) > 0 && !in.ForceConflicts:
-			r.Add(finding.Error, check.SubjectOf(change), describeConflicts(change.Conflicts),
+		case len(in.Plan.Answer(change).Conflicts) > 0 && !in.ForceConflicts:
+			r.Add(finding.Error, check.SubjectOf(change), describeConflicts(in.Plan.Answer(change).Conflicts),
 				"put the live value in the file ('kubectl mlplat diff' shows it), or add --force-conflicts to overwrite it")
-		case change.Restarts && isPaused(change.Result):
+		case change.Restarts && isPaused(in.Plan.Answer(change).Result):
 			r.Add(finding.Error, check.SubjectOf(change), "somebody has paused its rollouts, so the new pods would never start",
 				"run 'kubectl rollout resume "+strings.ToLower(change.Ref().String())+"' first")
-		case change.Unreadable && change.Result != nil:
+		case change.Unreadable && in.Plan.Answer(change).Result != nil:
 			r.Add(finding.Unknown, check.SubjectOf(change), "you may write but not read this, so it may be someone else's",
 				"ask an administrator for the right to get it")
 		}
 	}
+	reportLeftBehind(in.Plan, r)
 	return nil
 }
 
@@ -75,7 +76,7 @@ func ownerOf(live *unstructured.Unstructured) string {
 	return "part of no release (written by " + phrase.Enumerate(managers) + ")"
 }
 
-func describeConflicts(conflicts []apply.Conflict) string {
+func describeConflicts(conflicts []plan.Conflict) string {
 	fields := map[string][]string{}
 	for _, conflict := range conflicts {
 		fields[conflict.Manager] = append(fields[conflict.Manager], conflict.Field)

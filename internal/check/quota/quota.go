@@ -10,11 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/amount"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // Check is the check named quota.
@@ -65,10 +65,10 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 // reportQuotaRefusals makes do with the dry runs, which judge one object at a time and know nothing of what the plan frees.
 func reportQuotaRefusals(in *check.Inspection, r *check.Report, trials map[*check.Workload]*check.Trial) {
 	const fix = "ask for less, or ask an administrator to raise the quota"
-	frees := len(in.Plan.With(apply.Deleted, apply.Updated)) > 0
+	frees := len(in.Plan.With(plan.Deleted, plan.Updated)) > 0
 	for _, change := range in.Plan.Changes {
-		if check.RefusalOf(change.Rejection) == check.RefusedOverQuota {
-			r.Add(finding.ErrorIf(!frees), check.SubjectOf(change), check.ReasonOf(change.Rejection), fix)
+		if check.RefusalOf(in.Plan.Answer(change).Rejection) == check.RefusedOverQuota {
+			r.Add(finding.ErrorIf(!frees), check.SubjectOf(change), check.ReasonOf(in.Plan.Answer(change).Rejection), fix)
 		}
 	}
 	for _, w := range in.PlannedWorkloads() {
@@ -124,7 +124,7 @@ func objectCharges(in *check.Inspection, r *check.Report, quotas []corev1.Resour
 		if err != nil {
 			return nil, err
 		}
-		if change.Action != apply.Deleted {
+		if change.Action != plan.Deleted {
 			if c.usage, err = objectUsage(change.Manifest, class); err != nil {
 				return nil, err
 			}

@@ -3,9 +3,9 @@ package rbac
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
@@ -23,16 +23,16 @@ func objectNeeds(in *check.Inspection) []need {
 		}
 		n := need{about: check.SubjectOf(change), target: targetOf(change), verbs: []string{"patch"}, name: change.Ref().Name, alternative: change.IfForbidden}
 		switch change.Action {
-		case apply.Created:
+		case plan.Created:
 			n.verbs = []string{"create", "patch"}
-		case apply.Deleted:
+		case plan.Deleted:
 			n.verbs, n.alternative = []string{"delete"}, ""
 		}
-		if change.Result != nil || check.RefusalOf(change.Rejection) == check.RefusedEscalation {
+		if in.Plan.Answer(change).Result != nil || check.RefusalOf(in.Plan.Answer(change).Rejection) == check.RefusedEscalation {
 			// The dry run got past the authorizer.
 			n.verbs = nil
 		}
-		if change.Action == apply.Updated && (change.Foreign || change.Autoscaled) {
+		if change.Action == plan.Updated && (change.Foreign || change.Autoscaled) {
 			// These are read again just before their write.
 			n.verbs = append(n.verbs, "get")
 		}
@@ -41,7 +41,7 @@ func objectNeeds(in *check.Inspection) []need {
 	return needs
 }
 
-func targetOf(change *apply.Change) target {
+func targetOf(change *plan.Change) target {
 	kind := kinds.Of(change.Ref().Kind)
 	return target{resource: kind.Resource.GroupResource(), clusterWide: kind.ClusterScoped}
 }
@@ -71,7 +71,7 @@ func waitNeeds(in *check.Inspection) []need {
 	}
 	var needs []need
 	seen := map[string]bool{}
-	for _, change := range in.Plan.With(apply.Created, apply.Updated, apply.Unchanged) {
+	for _, change := range in.Plan.With(plan.Created, plan.Updated, plan.Unchanged) {
 		if kind := change.Ref().Kind; kinds.IsWorkload(kind) && !seen[kind] {
 			seen[kind] = true
 			needs = append(needs, need{about: check.Subject{Name: "waiting for the rollout"}, target: targetOf(change), verbs: []string{"list", "watch"}})

@@ -48,7 +48,7 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 	const createOnce = "ask an administrator to create it once, as 'kubectl mlplat render' prints it"
 	for _, change := range in.Plan.Changes {
 		switch {
-		case check.RefusalOf(change.Rejection) == check.RefusedEscalation:
+		case check.RefusalOf(in.Plan.Answer(change).Rejection) == check.RefusedEscalation:
 			r.Add(finding.Error, check.SubjectOf(change), "you may not grant rights that you do not have yourself",
 				withAlternative(createOnce, change.IfForbidden))
 		case change.Shared && change.Unreadable && (in.Thorough || in.Record != nil):

@@ -13,12 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // reference is an object, or one key of it, that a pod cannot start without.
@@ -120,8 +120,8 @@ func choose(otherwise, name string, known []string) string {
 // lookUp finds an object as it will be once the plan has run.
 func lookUp(ctx context.Context, in *check.Inspection, ref bundle.Ref) (referent, error) {
 	if change := in.Plan.Change(ref); change != nil {
-		found := referent{exists: true, pruned: change.Action == apply.Deleted}
-		for _, object := range []*unstructured.Unstructured{change.Manifest, change.Result} {
+		found := referent{exists: true, pruned: change.Action == plan.Deleted}
+		for _, object := range []*unstructured.Unstructured{change.Manifest, in.Plan.Answer(change).Result} {
 			found.keys = append(found.keys, configMapKeys(object)...)
 		}
 		return found, nil

@@ -11,11 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // checkClaims looks at the claims that pods mount by name.
@@ -73,7 +73,7 @@ func unboundClaims(in *check.Inspection) ([]check.NewClaim, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, change := range in.Plan.With(apply.Created) {
+	for _, change := range in.Plan.With(plan.Created) {
 		if change.Ref().Kind == kinds.Claim {
 			claim, err := bundle.As[corev1.PersistentVolumeClaim](change.Manifest)
 			if err != nil {

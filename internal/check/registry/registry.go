@@ -7,6 +7,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/admission"
 	"github.com/mlplat/kubectl-mlplat/internal/check/capacity"
+	"github.com/mlplat/kubectl-mlplat/internal/check/data"
 	"github.com/mlplat/kubectl-mlplat/internal/check/kafka"
 	"github.com/mlplat/kubectl-mlplat/internal/check/namespace"
 	"github.com/mlplat/kubectl-mlplat/internal/check/ownership"
@@ -35,6 +36,7 @@ func All() []check.Check {
 		namespace.Check(),
 		rbac.Check(),
 		ownership.Check(),
+		data.Check(),
 		kafka.Guard(),
 		admission.Check(),
 		quota.Check(),

@@ -1,4 +1,4 @@
-package apply
+package plan
 
 import (
 	"fmt"
@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
@@ -31,7 +32,7 @@ func ClaimingSet(object *unstructured.Unstructured) *appsv1.StatefulSet {
 
 // ClaimRef names the claim that a StatefulSet makes from a template for one pod.
 func ClaimRef(template, set string, ordinal int64) bundle.Ref {
-	return bundle.Ref{Kind: bundle.KindClaim, Name: fmt.Sprintf("%s-%s-%d", template, set, ordinal)}
+	return bundle.Ref{Kind: kinds.Claim, Name: fmt.Sprintf("%s-%s-%d", template, set, ordinal)}
 }
 
 // ClaimSize is what a claim or a claim template asks for.
@@ -78,7 +79,7 @@ func (c *Change) growClaims(snapshot *kube.Snapshot) []*Change {
 				keepAllButSize(claim, live)
 				change.Action, change.Drift = Updated, []string{"spec.resources.requests.storage"}
 			}
-			claim.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: bundle.KindClaim}
+			claim.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: kinds.Claim}
 			claim.Name, claim.Namespace = ref.Name, set.Namespace
 			// An API struct always converts.
 			change.Manifest, _ = bundle.ToManifest(claim)

@@ -1,12 +1,6 @@
-package apply
+package plan
 
-import (
-	"fmt"
-	"strings"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-)
+import "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 // Content returns a copy of the object without what the server and the controllers keep on it for themselves.
 func Content(object *unstructured.Unstructured) *unstructured.Unstructured {
@@ -27,15 +21,16 @@ func Content(object *unstructured.Unstructured) *unstructured.Unstructured {
 
 // BeforeAndAfter returns the two sides of a change's diff. Either is nil where the object does not exist.
 // Without the server's answer its defaults are unknown, so both sides keep to the fields of the manifest.
-func (c *Change) BeforeAndAfter() (before, after *unstructured.Unstructured) {
+func (p *Plan) BeforeAndAfter(c *Change) (before, after *unstructured.Unstructured) {
+	result := p.Answer(c).Result
 	if c.Live != nil {
 		before = Content(c.Live)
 	}
 	switch {
 	case c.Action == Deleted:
 		return before, nil
-	case c.Result != nil:
-		return before, Content(c.Result)
+	case result != nil:
+		return before, Content(result)
 	case before != nil:
 		keepFields(before.Object, c.Manifest.Object)
 	}
@@ -58,23 +53,5 @@ func keepFields(value, wanted any) {
 		for i := range min(len(value), len(wanted)) {
 			keepFields(value[i], wanted[i])
 		}
-	}
-}
-
-// Doubt says why a rehearsed change may not go through as its diff shows it, or is empty.
-func (c *Change) Doubt() string {
-	switch {
-	case c.Foreign:
-		return "it is not this release's, so a deploy needs --adopt"
-	case c.Rejection != nil && !apierrors.IsNotFound(c.Rejection):
-		return "the dry run was refused, so only the planned fields are compared: " + c.Rejection.Error()
-	case len(c.Conflicts) > 0:
-		fields := make([]string, len(c.Conflicts))
-		for i, conflict := range c.Conflicts {
-			fields[i] = fmt.Sprintf("%s (by %s)", conflict.Field, conflict.Manager)
-		}
-		return "somebody else has changed " + strings.Join(fields, ", ") + ", so a deploy needs --force-conflicts"
-	default:
-		return ""
 	}
 }

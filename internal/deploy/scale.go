@@ -1,8 +1,7 @@
 package deploy
 
 import (
-	"bytes"
-	"encoding/json"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,40 +13,33 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
-// target is the desired state of a run, and how its revision will describe it.
-type target struct {
-	source source.Source
-	action string
-	scaled map[string]int32
-	// returnsTo is the revision that a rollback applies again.
-	returnsTo *release.Record
+// Scale changes counts in the latest revision.
+type Scale struct {
+	Release
+	// Counts are keyed by COMPONENT or COMPONENT.ROLE.
+	Counts map[string]int32
 }
 
-// target resolves the request against the history, which a later plan of the same run may find longer.
-func (r *run) target(history release.History, last *release.Revision) (target, error) {
-	switch {
-	case r.Source != nil:
-		return target{source: formats.KeepInstalled(r.Source, last), action: r.Action}, nil
-	case r.Rollback == nil && (last == nil || last.Outcome == release.Deleting):
-		return target{}, exit.Errorf(exit.Refused, "%w. If it is new or was deleted, deploy first", r.store.NotInstalled())
-	case last == nil:
-		return target{}, r.store.NotInstalled()
-	case r.Rollback != nil:
-		return r.Rollback.target(history)
+func (s Scale) goal(ctx context.Context, r *run, past records) (*goal, error) {
+	if past.last == nil || past.last.Outcome == release.Deleting {
+		return nil, exit.Errorf(exit.Refused, "%w. If it is new or was deleted, deploy first", r.store.NotInstalled())
 	}
-	restored, err := formats.Restore(last.Input)
+	restored, err := formats.Restore(past.last.Input)
 	if err != nil {
-		return target{}, err
+		return nil, err
 	}
-	t := target{action: r.Action, scaled: map[string]int32{}}
-	if t.source, err = formats.KeepInstalled(restored, last).Scale(r.Counts); err != nil {
-		return target{}, err
+	t := target{mode: source.CountsOnly, action: "scale", scaled: map[string]int32{}}
+	if t.source, err = formats.KeepInstalled(restored, past.last).Scale(s.Counts); err != nil {
+		return nil, err
 	}
-	maps.Copy(t.scaled, last.Scaled)
-	maps.Copy(t.scaled, r.Counts)
+	for _, key := range slices.Sorted(maps.Keys(s.Counts)) {
+		t.action += fmt.Sprintf(" %s=%d", key, s.Counts[key])
+	}
+	maps.Copy(t.scaled, past.last.Scaled)
+	maps.Copy(t.scaled, s.Counts)
 	// One count can have two spellings, such as events and events.brokers.
 	maps.DeleteFunc(t.scaled, func(key string, count int32) bool { return hasOtherCount(t.source, key, count) })
-	return t, nil
+	return r.render(ctx, t, past)
 }
 
 // undoneScaling warns of each count that scale has set and the input does not have.
@@ -74,11 +66,4 @@ func hasOtherCount(input source.Source, key string, count int32) bool {
 	before, beforeErr := input.Record()
 	after, afterErr := scaled.Record()
 	return beforeErr == nil && afterErr == nil && !sameInput(before, after)
-}
-
-func sameInput(a, b release.Input) bool {
-	// Storing a revision compacts and escapes its Input.
-	first, firstErr := json.Marshal(a)
-	second, secondErr := json.Marshal(b)
-	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }

@@ -1,0 +1,58 @@
+package deploy
+
+import (
+	"context"
+
+	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
+	"github.com/mlplat/kubectl-mlplat/internal/formats"
+	"github.com/mlplat/kubectl-mlplat/internal/source"
+)
+
+// Deploy makes the cluster match the user's files.
+type Deploy struct {
+	Source source.Source
+	Mode   source.Mode
+	// WriteBack puts remapped node ports in the files.
+	WriteBack bool
+}
+
+func (d Deploy) release() Release {
+	name, namespace := d.Source.Release()
+	return Release{Name: name, Namespace: namespace}
+}
+
+func (d Deploy) goal(ctx context.Context, r *run, past records) (*goal, error) {
+	action := "deploy"
+	if flag := d.Mode.Flag(); flag != "" {
+		action += " " + flag
+	}
+	g, err := r.render(ctx, target{source: formats.KeepInstalled(d.Source, past.last), mode: d.Mode, action: action}, past)
+	if err != nil {
+		return nil, err
+	}
+	if past.last != nil && len(past.last.Scaled) > 0 {
+		g.reviews[registry.Scale] = append(g.reviews[registry.Scale], undoneScaling(d.Source, past.last)...)
+	}
+	return g, nil
+}
+
+// editsFiles reports whether the run has remapped ports to put in the user's files.
+func (r *run) editsFiles(p *proposal) bool {
+	request, isDeploy := r.request.(Deploy)
+	return isDeploy && request.WriteBack && !r.DryRun && len(remapped(p.bundle)) > 0
+}
+
+// writeBack edits them, and makes the request that of the files as they now read.
+func (r *run) writeBack(p *proposal) error {
+	request, ports := r.request.(Deploy), remapped(p.bundle)
+	edited, err := request.Source.WritePorts(ports)
+	if err != nil {
+		return err
+	}
+	for _, port := range ports {
+		r.Console.Notef("%s: changed %d to %d.", port.Origin, port.Requested, port.Number)
+	}
+	request.Source = edited
+	r.request = request
+	return nil
+}

@@ -1,0 +1,113 @@
+package deploy
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/health"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/source"
+)
+
+// records are a release's history and its latest revision, which is nil if it is not installed.
+type records struct {
+	history release.History
+	last    *release.Revision
+}
+
+// goal is the state that a request leads to, and the cluster as it was when that was worked out.
+type goal struct {
+	records
+	bundle   *bundle.Bundle
+	snapshot *kube.Snapshot
+	ports    settledPorts
+	reviews  finding.Reviews
+
+	// revision is what to record, still without its number, time and leftovers. It is nil for a delete.
+	revision *release.Revision
+	// returnsTo is the revision that a rollback applies again.
+	returnsTo int
+	// The claims of a deleted release are either deleted or kept.
+	deletedClaims, keptClaims []*unstructured.Unstructured
+}
+
+func (g *goal) isDelete() bool { return g.revision == nil }
+
+// lastGood is the newest revision that is known to have been ready, or zero.
+func (g *goal) lastGood() int { return g.history.LastGood(g.revision.FollowsReady) }
+
+// target is the settings that a request wants rendered, and how the revision will describe them.
+type target struct {
+	source source.Source
+	mode   source.Mode
+	action string
+	scaled map[string]int32
+}
+
+// render makes a target's bundle, with a number for every node port, and has its source review it.
+func (r *run) render(ctx context.Context, t target, past records) (*goal, error) {
+	situation := source.Situation{Mode: t.mode, Adopt: r.Adopt, Last: past.last}
+	input, memory, err := t.source.Recall(ctx, r.Client, situation, past.last.Memory())
+	if err != nil {
+		return nil, err
+	}
+	memory.Ports = r.withAnswers(memory.Ports)
+	b, err := input.Render(memory)
+	if err != nil {
+		return nil, err
+	}
+	g := &goal{records: past, reviews: finding.Reviews{}}
+	if g.snapshot, err = apply.Snapshot(ctx, r.Client, b, past.last); err != nil {
+		return nil, err
+	}
+	if g.ports, err = r.settlePorts(ctx, b, g.snapshot, past.last); err != nil {
+		return nil, err
+	}
+	if memory.Ports = g.ports.planner.Assignments; !hasPorts(b, memory.Ports) {
+		if b, err = input.Render(memory); err != nil {
+			return nil, err
+		}
+	}
+
+	situation.Bundle, situation.Live = b, g.snapshot
+	var reviews finding.Reviews
+	if g.bundle, reviews, err = input.Review(situation); err != nil {
+		return nil, err
+	}
+	maps.Copy(g.reviews, reviews)
+	for _, warning := range g.bundle.Warnings {
+		r.once(r.Console.Warnf, "%s", warning)
+	}
+
+	g.revision = &release.Revision{Action: t.action, Bundle: g.bundle, Scaled: t.scaled, IdlePorts: idlePorts(g.bundle, past.last, t.mode)}
+	if g.revision.Input, err = input.Record(); err != nil {
+		return nil, err
+	}
+	g.revision.FollowsReady, err = r.becameReady(ctx, past.last, g.snapshot)
+	return g, err
+}
+
+// becameReady reports whether the last revision has become ready since its run stopped waiting.
+func (r *run) becameReady(ctx context.Context, last *release.Revision, snapshot *kube.Snapshot) (bool, error) {
+	if last == nil || last.Outcome != release.Applied && last.Outcome != release.NotReady {
+		return false, nil
+	}
+	if health.Worst(health.Summarize(last.Bundle, snapshot.All())) != health.Ready {
+		return false, nil
+	}
+	again, err := apply.Replan(ctx, r.Client, last, snapshot)
+	if err != nil {
+		return false, err
+	}
+	// Workloads that were repaired by hand say nothing about the revision.
+	repaired := func(c *plan.Change) bool { return c.IsWorkload() && len(c.Drift) > 0 }
+	return !slices.ContainsFunc(again.Changes, repaired), nil
+}

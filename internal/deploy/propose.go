@@ -1,0 +1,88 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+)
+
+// proposal is a plan that the checks have seen and want no adjustment to.
+type proposal struct {
+	*goal
+	plan    *plan.Plan
+	checked check.Result
+	// record is the revision to store. It is nil if there is nothing to change, and for a delete.
+	record *release.Revision
+}
+
+// propose reads the release and the cluster, and plans until the checks ask for nothing more. It writes nothing.
+func (r *run) propose(ctx context.Context, checks []check.Check) (*proposal, error) {
+	ctx, cancel := r.withRetryTime(ctx)
+	defer cancel()
+	history, err := r.store.History(ctx)
+	if err != nil {
+		return nil, err
+	}
+	last, err := history.Latest()
+	if err != nil {
+		return nil, err
+	}
+	for {
+		g, err := r.request.goal(ctx, r, records{history: history, last: last})
+		if err != nil {
+			return nil, err
+		}
+		if p, err := r.planGoal(ctx, g, checks); !errors.Is(err, errOutdated) {
+			return p, err
+		}
+	}
+}
+
+func (r *run) planGoal(ctx context.Context, g *goal, checks []check.Check) (*proposal, error) {
+	input := plan.Input{Bundle: g.bundle, Snapshot: g.snapshot, Last: g.last, Data: g.deletedClaims, Wait: r.Wait}
+	var rehearsal plan.Rehearsal
+	for {
+		draft := plan.Compare(input)
+		var err error
+		if rehearsal, err = apply.Rehearse(ctx, r.Client, draft, rehearsal); err != nil {
+			return nil, err
+		}
+		if r.noteTakenIn(rehearsal) {
+			return nil, errOutdated
+		}
+		p := &proposal{goal: g, plan: draft.Order(rehearsal)}
+		if p.record = newRecord(g, p.plan); p.record != nil {
+			p.record.User, p.record.Time = r.whoAmI(ctx), r.Client.Now().UTC().Truncate(time.Second)
+		}
+		if p.checked, err = r.check(ctx, p, checks); err != nil {
+			return nil, err
+		}
+		var adjusted bool
+		if input.Adjustments, adjusted = input.Adjustments.With(p.checked.Adjustments); !adjusted {
+			return p, nil
+		}
+	}
+}
+
+func (r *run) check(ctx context.Context, p *proposal, checks []check.Check) (check.Result, error) {
+	input := check.Input{
+		Plan: p.plan, Policy: r.Checks, Reviews: p.reviews, Thorough: r.DryRun, Waits: r.Wait,
+		Adopt: r.Adopt, ForceConflicts: r.ForceConflicts, CreateNamespace: r.CreateNamespace, Consents: r.Consents,
+		Collisions: p.ports.collisions, PortsUnknown: p.ports.unknown, DropsRecords: p.isDelete(),
+	}
+	if p.record != nil {
+		var err error
+		if input.Record, err = p.record.Secret(); err != nil {
+			return check.Result{}, exit.With(exit.Refused, err)
+		}
+		input.DropsRecords = len(p.history.Expired(p.lastGood())) > 0
+		input.SpareRecord = p.spareRevision() != 0
+	}
+	return check.Run(ctx, r.Client, checks, input)
+}

@@ -1,0 +1,120 @@
+package plan
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+)
+
+// Action is what a plan does to an object. The spellings are part of the JSON output.
+type Action string
+
+// The actions.
+const (
+	Created   Action = "created"
+	Updated   Action = "updated"
+	Unchanged Action = "unchanged"
+	Deleted   Action = "deleted"
+)
+
+// Change is what a plan intends for one object.
+type Change struct {
+	// Object.Manifest is what will be sent, which for a deletion is the live object.
+	bundle.Object
+	Action Action
+	// Live is nil if the object is absent or Unreadable.
+	Live *unstructured.Unstructured
+	// Unreadable means that the user may not read the object, so Action rests on the release's record.
+	Unreadable bool
+	// Foreign means that the live object is not marked as this release's.
+	Foreign bool
+	// Autoscaled means that an autoscaler, and not the manifest, decides the replicas.
+	Autoscaled bool
+	// Drift lists the fields whose live value is not the manifest's.
+	Drift []string
+	// ClaimOf names the StatefulSet whose claim this is. Such a change follows from the bundle, but is not in it.
+	ClaimOf bundle.Ref
+	// Replaces means that the object is deleted and made anew, because a field that cannot be updated differs.
+	Replaces bool
+	// StopsFirst means that a replaced workload's pods go before the new ones start. Otherwise they serve meanwhile.
+	StopsFirst bool
+	// Restarts means that the write replaces running pods. It rests on the rehearsal, so a Draft never has it.
+	Restarts bool
+}
+
+// decide sets the action. settled means that an earlier run applied this very manifest,
+// which rules out the one change that comparing values cannot see: a field that left it.
+func (c *Change) decide(releaseName string, settled bool) {
+	switch {
+	case c.Unreadable && (settled || c.Shared):
+		c.Action = Unchanged
+		return
+	case c.Live == nil:
+		c.Action = Created
+		return
+	}
+	c.Drift = drift(c.Manifest, c.Live)
+	ours := bundle.ReleaseOf(c.Live.GetLabels()) == releaseName
+	switch {
+	case c.Live.GetDeletionTimestamp() != nil:
+		c.Action = Updated
+	case c.madeByAdministrator():
+		c.Action, c.Drift = Unchanged, nil
+	case ours && settled && len(c.Drift) == 0 && ownsAll(c.Manifest, c.Live):
+		c.Action = Unchanged
+	default:
+		c.Action, c.Foreign = Updated, !ours && !c.Shared
+	}
+}
+
+// madeByAdministrator reports whether somebody else has made the object as planned, so that it stays theirs.
+func (c *Change) madeByAdministrator() bool {
+	unownedGrant := c.Kind().Grant && bundle.ReleaseOf(c.Live.GetLabels()) == ""
+	return (c.Shared || unownedGrant) && len(contentDrift(c.Drift)) == 0
+}
+
+// StartsPods reports whether the write makes a workload start a pod.
+func (c *Change) StartsPods() bool {
+	switch {
+	case !c.IsWorkload() || c.Action != Created && c.Action != Updated:
+		return false
+	case c.Live == nil || c.Restarts:
+		return true
+	default:
+		return !c.Autoscaled && Replicas(c.Manifest) > Replicas(c.Live)
+	}
+}
+
+// Serves reports whether the live workload has a ready pod. One that does not count its pods is taken to.
+func (c *Change) Serves() bool {
+	if c.Live == nil {
+		return false
+	}
+	ready, _, _ := unstructured.NestedInt64(c.Live.Object, "status", "readyReplicas")
+	return ready > 0 || c.Kind().Operated
+}
+
+// Kind is what we know of the object's kind.
+func (c *Change) Kind() kinds.Kind { return kinds.Of(c.Manifest.GetKind()) }
+
+// IsWorkload reports whether the object makes pods.
+func (c *Change) IsWorkload() bool { return c.Kind().IsWorkload() }
+
+// hasPods reports whether the live object runs pods that follow its template.
+func (c *Change) hasPods() bool { return c.Kind().RollsOut && Replicas(c.Live) > 0 }
+
+// Refs names the changes' objects.
+func Refs(changes []*Change) []bundle.Ref {
+	refs := make([]bundle.Ref, len(changes))
+	for i, change := range changes {
+		refs[i] = change.Ref()
+	}
+	return refs
+}
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}

@@ -1,0 +1,120 @@
+// Package plan works out what a run does to a release, and in which order. It makes no request.
+//
+// Compare gives a Draft: a Change for each object. Once the API server has dry-run its writes,
+// Order turns the Draft and that Rehearsal into a Plan: a graph of operations. Neither is ever edited.
+// A check that wants another plan returns Adjustments, and the plan is made again.
+package plan
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+)
+
+// Input is all that a plan is made from.
+type Input struct {
+	Bundle   *bundle.Bundle
+	Snapshot *kube.Snapshot
+	// Last is the release's latest revision, or nil.
+	Last        *release.Revision
+	Adjustments Adjustments
+	// Data are claims to delete once every pod is gone. Nothing else ever deletes one.
+	Data []*unstructured.Unstructured
+	// Wait ends the plan with a wait for every workload.
+	Wait bool
+}
+
+// Draft is what would change, in no order yet.
+type Draft struct {
+	Input
+	// Changes has the bundle's objects, and then the deletions.
+	Changes []*Change
+}
+
+// Wanted lists the objects that a Snapshot must cover to plan b after last.
+func Wanted(b *bundle.Bundle, last *release.Revision) []bundle.Ref {
+	refs := slices.Concat(last.Inventory(), b.Inherited)
+	for _, object := range b.Objects {
+		refs = append(refs, object.Ref())
+		refs = append(refs, claimRefs(object.Manifest)...)
+	}
+	slices.SortFunc(refs, bundle.Ref.Compare)
+	return slices.Compact(refs)
+}
+
+// AlsoWanted lists what a plan needs beyond Wanted, which shows only once that has been read.
+func AlsoWanted(in Input) []bundle.Ref {
+	var refs []bundle.Ref
+	replaced := func(object bundle.Object) bool {
+		return object.Ref().Kind == kinds.Deployment && mustReplace(object.Manifest, in.Snapshot.Objects[object.Ref()], in.Bundle.Release)
+	}
+	if slices.ContainsFunc(in.Bundle.Objects, replaced) {
+		refs = append(refs, anyOfKind(kinds.ReplicaSet))
+	}
+	if len(in.Unrecorded()) > 0 {
+		refs = append(refs, anyOfKind(kinds.StatefulSet), anyOfKind(kinds.ConfigMap), anyOfKind(kinds.DisruptionBudget))
+	}
+	return refs
+}
+
+// anyOfKind makes a Snapshot list a kind whose names are not known beforehand.
+func anyOfKind(kind string) bundle.Ref { return bundle.Ref{Kind: kind, Name: "any"} }
+
+// Compare sets the bundle against the cluster. What it cannot prove unchanged is Updated, until a rehearsal shows otherwise.
+func Compare(in Input) *Draft {
+	d := &Draft{Input: in}
+	recorded := recordedObjects(in.Last)
+	autoscaled := autoscaledWorkloads(in.Bundle, in.Snapshot, in.Last)
+	for _, object := range in.Bundle.Objects {
+		ref := object.Ref()
+		change := &Change{Object: object, Live: in.Snapshot.Objects[ref], Unreadable: in.Snapshot.Forbidden[ref]}
+		before := recorded[ref].Manifest
+		settled := before != nil && in.Last.Outcome.Complete() && equality.Semantic.DeepEqual(before.Object, object.Manifest.Object)
+
+		change.noteReplacement(in)
+		if floor, ok := autoscaled[ref]; ok {
+			change.leaveReplicas(floor)
+		}
+		if in.Adjustments.dropsSurge(ref) && !change.Replaces || change.hadSurgeDropped(before) {
+			change.dropSurge()
+		}
+		d.Changes = append(d.Changes, change.growClaims(in.Snapshot)...)
+		change.decide(in.Bundle.Release, settled)
+		change.clearServiceAccount()
+		d.Changes = append(d.Changes, change)
+	}
+	d.Changes = append(d.Changes, d.deletions(recorded)...)
+	return d
+}
+
+func recordedObjects(last *release.Revision) map[bundle.Ref]bundle.Object {
+	recorded := map[bundle.Ref]bundle.Object{}
+	if last != nil {
+		for _, object := range last.Bundle.Objects {
+			recorded[object.Ref()] = object
+		}
+	}
+	return recorded
+}
+
+// Change returns the change to an object, or nil.
+func (d *Draft) Change(ref bundle.Ref) *Change {
+	if i := slices.IndexFunc(d.Changes, func(c *Change) bool { return c.Ref() == ref }); i >= 0 {
+		return d.Changes[i]
+	}
+	return nil
+}
+
+// With returns the changes that have one of the actions.
+func (d *Draft) With(actions ...Action) []*Change {
+	return filter(d.Changes, func(c *Change) bool { return slices.Contains(actions, c.Action) })
+}
+
+// Writes returns the changes that write to the cluster.
+func (d *Draft) Writes() []*Change { return d.With(Created, Updated, Deleted) }

@@ -1,0 +1,110 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+)
+
+// Verb is the kind of an operation. The spellings are part of the JSON output.
+type Verb string
+
+// The verbs.
+const (
+	// Apply writes an object by server-side apply.
+	Apply Verb = "apply"
+	// Delete removes an object with its pods.
+	Delete Verb = "delete"
+	// Orphan removes a workload and leaves its pods running.
+	Orphan Verb = "orphan"
+	// FreePorts makes a Service ClusterIP, the only way to free its node ports that keeps its address.
+	FreePorts Verb = "free-ports"
+	// AwaitReady waits until workloads have rolled out, or have MinReady ready pods.
+	AwaitReady Verb = "await-ready"
+	// AwaitGone waits until the pods of deleted workloads are gone.
+	AwaitGone Verb = "await-gone"
+	// AwaitScaleIn waits until workloads have no more pods than they ask for.
+	AwaitScaleIn Verb = "await-scale-in"
+)
+
+// Operation is one node of the graph: a write to one object, or a wait.
+type Operation struct {
+	Verb Verb
+	// After are the operations that must be done before this one starts.
+	After []*Operation
+
+	// Change is what a write is part of. It is nil for a wait.
+	Change *Change
+	// Force lets an Apply take fields from their other managers.
+	Force bool
+	// Undoable writes claim node ports. They come before all others, and are undone if the server refuses a port.
+	Undoable bool
+
+	// Workloads are what a wait is for.
+	Workloads []bundle.Ref
+	MinReady  int32
+}
+
+// IsWait reports whether the operation only watches the cluster.
+func (o *Operation) IsWait() bool { return o.Change == nil }
+
+// Follows reports whether an operation that matches is sure to be done before this one starts.
+func (o *Operation) Follows(matches func(*Operation) bool) bool {
+	return slices.ContainsFunc(o.ancestors(), matches)
+}
+
+func (o *Operation) ancestors() []*Operation {
+	return reachable(o, func(op *Operation) []*Operation { return op.After })
+}
+
+// Plan is everything that one run does to a release.
+type Plan struct {
+	// Draft has the changes as the rehearsal showed them to be.
+	*Draft
+	// Operations are in an order in which they can run. Those that do not follow from each other run side by side.
+	Operations []*Operation
+
+	rehearsal Rehearsal
+	writes    map[bundle.Ref]*Operation
+}
+
+// Order makes the graph.
+func (d *Draft) Order(rehearsal Rehearsal) *Plan {
+	p := &Plan{Draft: &Draft{Input: d.Input}, rehearsal: rehearsal, writes: map[bundle.Ref]*Operation{}}
+	for _, change := range d.Changes {
+		p.Changes = append(p.Changes, change.rehearsed(rehearsal[change.Ref()]))
+	}
+	p.Operations = newOrdering(p).operations()
+	return p
+}
+
+// Write returns the operation that completes an object's change, or nil if the plan leaves it alone.
+func (p *Plan) Write(ref bundle.Ref) *Operation { return p.writes[ref] }
+
+// FreesBefore reports whether whatever the change to from gives back is sure to be free before to is written.
+func (p *Plan) FreesBefore(from, to bundle.Ref) bool {
+	giver, taker := p.writes[from], p.writes[to]
+	if giver == nil || taker == nil {
+		return false
+	}
+	return taker.Follows(func(op *Operation) bool {
+		if !giver.Change.IsWorkload() {
+			return op == giver
+		}
+		if !slices.Contains(op.Workloads, from) || op.MinReady > 0 {
+			return false
+		}
+		return op.Verb == AwaitReady || giver.Change.Action == Deleted || op.Verb == AwaitScaleIn
+	})
+}
+
+// OrderedWrites returns the changes that write to the cluster, in the order in which they are completed.
+func (p *Plan) OrderedWrites() []*Change {
+	var changes []*Change
+	for _, op := range p.Operations {
+		if !op.IsWait() && p.writes[op.Change.Ref()] == op {
+			changes = append(changes, op.Change)
+		}
+	}
+	return changes
+}

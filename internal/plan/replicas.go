@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+)
+
+// Replicas returns a workload's spec.replicas, which Kubernetes defaults to one.
+func Replicas(workload *unstructured.Unstructured) int64 {
+	if replicas, found, _ := unstructured.NestedInt64(workload.Object, "spec", "replicas"); found {
+		return replicas
+	}
+	return 1
+}
+
+// autoscaledWorkloads maps each workload that will be under an autoscaler to that autoscaler's minimum.
+func autoscaledWorkloads(b *bundle.Bundle, snapshot *kube.Snapshot, last *release.Revision) map[bundle.Ref]int64 {
+	inventory := last.Inventory()
+	// Our own count only as far as the bundle still has them.
+	autoscalers := slices.DeleteFunc(snapshot.OfKind(kinds.Autoscaler), func(live *unstructured.Unstructured) bool {
+		return bundle.ReleaseOf(live.GetLabels()) == b.Release && slices.Contains(inventory, bundle.RefOf(live))
+	})
+	for _, object := range b.Objects {
+		if object.Ref().Kind == kinds.Autoscaler {
+			autoscalers = append(autoscalers, object.Manifest)
+		}
+	}
+	floors := map[bundle.Ref]int64{}
+	for _, autoscaler := range autoscalers {
+		floor, _, _ := unstructured.NestedInt64(autoscaler.Object, "spec", "minReplicas")
+		floors[scaleTarget(autoscaler)] = max(floor, 1)
+	}
+	return floors
+}
+
+func scaleTarget(autoscaler *unstructured.Unstructured) bundle.Ref {
+	target, _, _ := unstructured.NestedStringMap(autoscaler.Object, "spec", "scaleTargetRef")
+	return bundle.Ref{Kind: target["kind"], Name: target["name"]}
+}
+
+func (c *Change) leaveReplicas(floor int64) {
+	c.Autoscaled = true
+	if c.Live == nil {
+		c.Manifest = withReplicas(c.Manifest, max(floor, Replicas(c.Manifest)))
+	} else {
+		c.Manifest = c.KeepingReplicasOf(c.Live)
+	}
+}
+
+// KeepingReplicasOf returns a manifest that does not change an autoscaled count. Dropping a field that only we own
+// would reset it to one, so we go on sending the live number until the autoscaler has taken the field from us.
+func (c *Change) KeepingReplicasOf(live *unstructured.Unstructured) *unstructured.Unstructured {
+	inheritsFields := ownedFields(live) == nil
+	if owns(live, "spec", "replicas") || inheritsFields || c.Replaces {
+		return withReplicas(c.Manifest, Replicas(live))
+	}
+	manifest := c.Manifest.DeepCopy()
+	unstructured.RemoveNestedField(manifest.Object, "spec", "replicas")
+	return manifest
+}
+
+func withReplicas(manifest *unstructured.Unstructured, replicas int64) *unstructured.Unstructured {
+	manifest = manifest.DeepCopy()
+	// This fails only on a spec that is no map, which the server then refuses.
+	_ = unstructured.SetNestedField(manifest.Object, replicas, "spec", "replicas")
+	return manifest
+}
+
+// autoscalerManager is the field manager under which Kubernetes' own autoscaler writes.
+const autoscalerManager = "kube-controller-manager"
+
+// leftByAutoscaler reports whether a conflict over the replicas is only the count that an autoscaler, now removed, last set.
+func (d *Draft) leftByAutoscaler(change *Change, conflict Conflict) bool {
+	if conflict.Manager == autoscalerManager {
+		return true
+	}
+	if d.Last == nil {
+		return false
+	}
+	_, wasAutoscaled := autoscaledWorkloads(d.Last.Bundle, d.Snapshot, nil)[change.Ref()]
+	return wasAutoscaled
+}
+
+// formerlyScaledBy returns the workload that stays when this change deletes its autoscaler, or nil.
+func (d *Draft) formerlyScaledBy(deletion *Change) *Change {
+	if deletion.Ref().Kind != kinds.Autoscaler {
+		return nil
+	}
+	if workload := d.Change(scaleTarget(deletion.Live)); workload != nil && workload.Action != Deleted {
+		return workload
+	}
+	return nil
+}
