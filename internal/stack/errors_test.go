@@ -97,6 +97,7 @@ func TestInvalidValues(t *testing.T) {
 		stackfixture.WithWeb + "models:\n  web: {image: a}\n":                    ":4: apps.web: the name is also used by a.yaml:7: models.web",
 		stackfixture.WithWeb + "models:\n  m: {image: a, version: a b}":          `:7: models.m.version: "a b" cannot be a label's value`,
 		stackfixture.WithWeb + "checks: {capcity: warning}\n":                    `:6: checks.capcity: unknown check; did you mean "capacity"?`,
+		stackfixture.WithWeb + "checks: {kafka: warning, scale: strict}\n":       `:6: checks.kafka: this check cannot be lowered`,
 		stackfixture.WithWeb + "checks: {quota: off}\n":                          `:6: checks.quota: unknown value "off"; use one of warning, error`,
 		stackfixture.WithWeb + "  b: {image: b}\ndefaults: {labels: {a b: c}}\n": `:7: defaults.labels.a b: "a b" is not a valid key`,
 

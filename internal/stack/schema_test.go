@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/component"
 	"github.com/mlplat/kubectl-mlplat/internal/stack"
 )
@@ -53,7 +54,7 @@ func generateSchema(t *testing.T) string {
 	root.PatternProperties = map[string]*jsonschema.Schema{`^(x-|\$schema$)`: jsonschema.TrueSchema}
 	root.Properties.Value("apiVersion").Const = stack.APIVersion
 	checks := root.Properties.Value("checks")
-	checks.PropertyNames, checks.AdditionalProperties = enum(stack.CheckNames()...), enum("warning", "error", "strict")
+	checks.PropertyNames, checks.AdditionalProperties = enum(registry.Names()...), enum("warning", "error", "strict")
 	for name, full := range root.Definitions {
 		if hasShortForm := reflect.PointerTo(named[name]).Implements(reflect.TypeFor[json.Unmarshaler]()); hasShortForm {
 			root.Definitions[name] = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{anyScalar(), full}}

@@ -5,14 +5,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/component"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
-
-// CheckNames lists what the checks key accepts.
-func CheckNames() []string {
-	return []string{"admission", "capacity", "namespace", "nodeport", "operator", "ownership", "quota", "rbac", "references", "scheduler"}
-}
 
 // Validate checks a resolved Config again, after a change to it.
 func (c *Config) Validate() error {
@@ -35,12 +31,7 @@ func (c *Config) validate(v *component.Validator) {
 	if c.Namespace != "" {
 		v.DNSLabel("namespace", c.Namespace, validation.DNS1123LabelMaxLength)
 	}
-	for check, level := range c.Checks {
-		if !slices.Contains(CheckNames(), check) {
-			v.Errorf("checks."+check, "unknown check%s", document.Hint(check, CheckNames()))
-		}
-		v.OneOf("checks."+check, level, "warning", "error", "strict")
-	}
+	validateChecks(v, c.Checks)
 
 	components := c.Components()
 	// A file that was cut short must not read as a wish to prune everything.
@@ -65,5 +56,18 @@ func validateNames(v *component.Validator, components []Component) {
 		if v.DNSLabel(c.Path, c.Name, validation.DNS1035LabelMaxLength) && len(validation.IsDNS1035Label(c.Name)) > 0 {
 			v.Errorf(c.Path, "the name must start with a letter, since it names a Service")
 		}
+	}
+}
+
+func validateChecks(v *component.Validator, levels map[string]string) {
+	for name, level := range levels {
+		path := "checks." + name
+		switch {
+		case !slices.Contains(registry.Names(), name):
+			v.Errorf(path, "unknown check%s", document.Hint(name, registry.Names()))
+		case level == "warning" && !slices.Contains(registry.Optional(), name):
+			v.Errorf(path, "this check cannot be lowered; use error or strict")
+		}
+		v.OneOf(path, level, "warning", "error", "strict")
 	}
 }

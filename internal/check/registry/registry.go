@@ -8,7 +8,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/admission"
 	"github.com/mlplat/kubectl-mlplat/internal/check/capacity"
 	"github.com/mlplat/kubectl-mlplat/internal/check/data"
-	"github.com/mlplat/kubectl-mlplat/internal/check/kafka"
 	"github.com/mlplat/kubectl-mlplat/internal/check/namespace"
 	"github.com/mlplat/kubectl-mlplat/internal/check/ownership"
 	"github.com/mlplat/kubectl-mlplat/internal/check/ports"
@@ -16,6 +15,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/rbac"
 	"github.com/mlplat/kubectl-mlplat/internal/check/references"
 	"github.com/mlplat/kubectl-mlplat/internal/check/scheduler"
+	"github.com/mlplat/kubectl-mlplat/internal/component/kafka"
 	"github.com/mlplat/kubectl-mlplat/internal/motor"
 )
 

@@ -1,4 +1,3 @@
-// Package kafka guards Kafka's data.
 package kafka
 
 import (
@@ -24,7 +23,7 @@ func Guard() check.Check {
 	return check.Check{
 		Name:      "kafka",
 		Run:       guard,
-		Applies:   func(in *check.Inspection) bool { return len(kafkaSets(in.Plan)) > 0 },
+		Applies:   func(in *check.Inspection) bool { return len(guardedSets(in.Plan)) > 0 },
 		Explains:  explainsRejection,
 		Mandatory: true,
 		Consents: []check.Consent{
@@ -34,8 +33,8 @@ func Guard() check.Check {
 }
 
 func guard(_ context.Context, in *check.Inspection, r *check.Report) error {
-	for _, set := range kafkaSets(in.Plan) {
-		if set.role() == bundle.RoleBroker {
+	for _, set := range guardedSets(in.Plan) {
+		if set.role() == RoleBroker {
 			set.checkBrokers(slices.Contains(in.Consents, removeBrokersFlag), r)
 		}
 		// With another identity the claim template differs too, which needs no second finding.
@@ -46,22 +45,22 @@ func guard(_ context.Context, in *check.Inspection, r *check.Report) error {
 	return nil
 }
 
-// kafkaSet is one planned StatefulSet of a Kafka component.
-type kafkaSet struct {
+// guardedSet is one planned StatefulSet of a Kafka component.
+type guardedSet struct {
 	plan   *plan.Plan
 	change *plan.Change
 	// planned is as rendered. live and recorded, which is the last revision's, may be nil.
 	planned, live, recorded *appsv1.StatefulSet
 }
 
-func kafkaSets(p *plan.Plan) []kafkaSet {
-	var sets []kafkaSet
+func guardedSets(p *plan.Plan) []guardedSet {
+	var sets []guardedSet
 	for _, object := range p.Bundle.Objects {
 		planned := plan.ClaimingSet(object.Manifest)
 		if !isKafka(planned) {
 			continue
 		}
-		set := kafkaSet{plan: p, change: p.Change(object.Ref()), planned: planned}
+		set := guardedSet{plan: p, change: p.Change(object.Ref()), planned: planned}
 		set.live = plan.ClaimingSet(set.change.Live)
 		if p.Last != nil {
 			recorded := p.Last.Bundle.Objects
@@ -75,22 +74,22 @@ func kafkaSets(p *plan.Plan) []kafkaSet {
 }
 
 func isKafka(set *appsv1.StatefulSet) bool {
-	return set != nil && templateOf(set).Annotations[bundle.AnnotationKafkaMode] != ""
+	return set != nil && templateOf(set).Annotations[AnnotationMode] != ""
 }
 
 func templateOf(set *appsv1.StatefulSet) *corev1.PersistentVolumeClaim {
 	return &set.Spec.VolumeClaimTemplates[0]
 }
 
-func (s kafkaSet) role() string { return s.planned.Labels[bundle.LabelComponent] }
+func (s guardedSet) role() string { return s.planned.Labels[bundle.LabelComponent] }
 
 // key is the subject for one of the component's keys in the stack file.
-func (s kafkaSet) key(key string) check.Subject {
+func (s guardedSet) key(key string) check.Subject {
 	return check.Subject{Name: "Kafka " + s.change.Component, Origin: cmp.Or(s.change.Keys[key], s.change.Origin), Component: s.change.Component}
 }
 
 // claims returns the existing claims of the pods with ordinals in [from, to).
-func (s kafkaSet) claims(from, to int64) []*corev1.PersistentVolumeClaim {
+func (s guardedSet) claims(from, to int64) []*corev1.PersistentVolumeClaim {
 	var claims []*corev1.PersistentVolumeClaim
 	for ordinal := from; ordinal < to; ordinal++ {
 		live := s.plan.Snapshot.Objects[plan.ClaimRef(templateOf(s.planned).Name, s.planned.Name, ordinal)]
@@ -106,7 +105,7 @@ func (s kafkaSet) claims(from, to int64) []*corev1.PersistentVolumeClaim {
 
 // checkIdentity compares the plan with the cluster that wrote the data, and reports whether they are the same.
 // Replicas would not do: putting back a quorum that somebody scaled by hand is a repair.
-func (s kafkaSet) checkIdentity(r *check.Report) bool {
+func (s guardedSet) checkIdentity(r *check.Report) bool {
 	witnesses := s.claims(0, int64(*s.planned.Spec.Replicas))
 	startAnew := "to start anew and lose the data, delete the claims that it left: kubectl delete pvc -n " + s.planned.Namespace +
 		" -l " + bundle.LabelManagedBy + "=" + bundle.Manager + "," + bundle.LabelInstance + "=" + s.change.Component
@@ -119,9 +118,9 @@ func (s kafkaSet) checkIdentity(r *check.Report) bool {
 		witnesses = append(witnesses, templateOf(s.recorded))
 	}
 	for _, fixed := range []struct{ annotation, key, risk string }{
-		{bundle.AnnotationKafkaMode, "mode", "the other mode cannot read its metadata"},
-		{bundle.AnnotationKafkaQuorum, "quorum", "members with different lists of voters can elect two leaders and lose metadata"},
-		{bundle.AnnotationKafkaClusterID, "clusterId", "no pod starts on a volume of another cluster"},
+		{AnnotationMode, "mode", "the other mode cannot read its metadata"},
+		{AnnotationQuorum, "quorum", "members with different lists of voters can elect two leaders and lose metadata"},
+		{AnnotationClusterID, "clusterId", "no pod starts on a volume of another cluster"},
 	} {
 		wanted := templateOf(s.planned).Annotations[fixed.annotation]
 		for _, witness := range witnesses {
@@ -137,7 +136,7 @@ func (s kafkaSet) checkIdentity(r *check.Report) bool {
 }
 
 // isRunning reports whether the component has a StatefulSet in the cluster.
-func (s kafkaSet) isRunning() bool {
+func (s guardedSet) isRunning() bool {
 	for _, live := range s.plan.Snapshot.OfKind("StatefulSet") {
 		if labels := live.GetLabels(); bundle.ReleaseOf(labels) != "" && labels[bundle.LabelInstance] == s.change.Component {
 			return true
@@ -146,7 +145,7 @@ func (s kafkaSet) isRunning() bool {
 	return false
 }
 
-func (s kafkaSet) checkBrokers(allowed bool, r *check.Report) {
+func (s guardedSet) checkBrokers(allowed bool, r *check.Report) {
 	wanted := int64(*s.planned.Spec.Replicas)
 	var had int64
 	switch {

@@ -17,7 +17,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
-func (s kafkaSet) checkStorage(r *check.Report) {
+func (s guardedSet) checkStorage(r *check.Report) {
 	if keys := s.changedStorageKeys(); len(keys) > 0 {
 		r.Add(finding.Error, s.key("storage"),
 			fmt.Sprintf("%s cannot change, since Kubernetes fixes a StatefulSet's claim template; only sizes can grow", phrase.Enumerate(keys)),
@@ -41,7 +41,7 @@ func (s kafkaSet) checkStorage(r *check.Report) {
 }
 
 // changedStorageKeys names the settings that differ from the live claim template, sizes aside.
-func (s kafkaSet) changedStorageKeys() []string {
+func (s guardedSet) changedStorageKeys() []string {
 	if !isKafka(s.live) {
 		return nil
 	}
@@ -62,12 +62,12 @@ func (s kafkaSet) changedStorageKeys() []string {
 }
 
 // resized reports whether this run asks for another size than the last.
-func (s kafkaSet) resized() bool {
+func (s guardedSet) resized() bool {
 	return s.recorded == nil || !plan.ClaimSize(templateOf(s.recorded)).Equal(*plan.ClaimSize(templateOf(s.planned)))
 }
 
 // checkShrinking only warns of a return to an earlier size, so that a rollback past a growth works.
-func (s kafkaSet) checkShrinking(r *check.Report) {
+func (s guardedSet) checkShrinking(r *check.Report) {
 	wanted := plan.ClaimSize(templateOf(s.planned))
 	if s.live != nil {
 		if first := plan.ClaimSize(templateOf(s.live)); first.Cmp(*wanted) > 0 {
@@ -115,7 +115,7 @@ func explainsRejection(in *check.Inspection, change *plan.Change) bool {
 	if change.Expands() {
 		return expansionRefused(change, in.Plan.Answer(change).Rejection)
 	}
-	return kinds.IsWorkload(change.Ref().Kind) && slices.ContainsFunc(kafkaSets(in.Plan), func(s kafkaSet) bool {
+	return kinds.IsWorkload(change.Ref().Kind) && slices.ContainsFunc(guardedSets(in.Plan), func(s guardedSet) bool {
 		return s.change == change && len(s.changedStorageKeys()) > 0
 	})
 }
