@@ -55,7 +55,15 @@ func (k keeping) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 }
 
 func (k keeping) renderLast() (*bundle.Bundle, error) {
-	restored, err := Restore(k.last.Input)
+	input, err := k.Record()
+	if err != nil {
+		return nil, err
+	}
+	restore := Restore
+	if baseliner, ok := k.Source.(source.Baseliner); ok && input.Kind == k.last.Input.Kind {
+		restore = baseliner.Baseline
+	}
+	restored, err := restore(k.last.Input)
 	if err != nil {
 		return nil, err
 	}

@@ -36,6 +36,12 @@ type Source interface {
 	WritePorts([]bundle.Port) (Source, error)
 }
 
+// Baseliner is a Source whose revisions store defaults, which a newer version may have changed.
+type Baseliner interface {
+	// Baseline restores an earlier input of the same kind so that it differs from this one only by the user's changes.
+	Baseline(last release.Input) (Source, error)
+}
+
 // Mode limits what a deploy may change.
 type Mode int
 

@@ -25,7 +25,7 @@ func (s *stackSource) reviewCounts(situation source.Situation) ([]finding.Findin
 	if last.Input.Kind != InputKind {
 		return nil, exit.Errorf(exit.Refused, "release %s was not deployed from a stack file; scale it with the files that it came from", s.cfg.Name)
 	}
-	deployed, err := stored(last.Input)
+	deployed, err := s.deployed(last.Input)
 	if err != nil {
 		return nil, err
 	}

@@ -129,6 +129,30 @@ func TestNewerDefaultsWaitForARestart(t *testing.T) {
 	f.MustRun("diff")
 }
 
+func TestANamedImageCountsEvenIfItIsTheNewerDefault(t *testing.T) {
+	f := setup(t)
+	f.Stack(`llms: {q: {model: a/b, accelerators: 1}}`)
+	f.MustRun("deploy")
+	image := func() string { return f.Deployment("q").Spec.Template.Spec.Containers[0].Image }
+	newer := image()
+	asIfOlder(f, harness.Release, func(revision *release.Revision) {
+		withOlderVariable(revision)
+		text, err := json.Marshal(revision.Bundle)
+		f.Check(err)
+		f.Check(json.Unmarshal([]byte(strings.ReplaceAll(string(text), newer, "engine:older")), revision.Bundle))
+	})
+
+	f.MustRun("deploy", "--set", "llms.q.image="+newer)
+	if got := image(); got != newer {
+		t.Errorf("the engine runs %s, want %s", got, newer)
+	}
+	f.MustRun("rollback", "--to=1")
+	pods := podUIDs(f)
+	f.MustRun("deploy", "--set", "llms.q.image=engine:older")
+	wantPodsKept(f, pods)
+	wantOlder(f, "q")
+}
+
 func TestMotorKeepsOlderDefaultsToo(t *testing.T) {
 	m := setupMotor(t, "multi_deployment")
 	m.deploy().Exits(0)

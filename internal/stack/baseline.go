@@ -1,0 +1,97 @@
+package stack
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/component"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/source"
+)
+
+// unknownImage stands for whichever default a revision's pods run.
+const unknownImage = "unknown-default"
+
+// Baseline implements source.Baseliner.
+func (s *stackSource) Baseline(last release.Input) (source.Source, error) {
+	cfg, err := s.deployed(last)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := Changes(cfg, s.cfg)
+	if err != nil {
+		return nil, err
+	}
+	// An image that the user newly names is their change, even if it is the default by now.
+	cfg, err = cfg.edited(func(values map[string]any) {
+		for _, change := range changes {
+			if settings, key := parentOf(values, change.Path); key == "image" && settings != nil && settings[key] == nil {
+				settings[key] = unknownImage
+			}
+		}
+	})
+	return &stackSource{cfg: cfg}, err
+}
+
+// deployed returns a revision's settings as this version would have resolved them, so that they differ from the
+// source's only by what the user has changed.
+func (s *stackSource) deployed(last release.Input) (*Config, error) {
+	cfg, err := stored(last)
+	if err != nil || len(s.request.Files) == 0 {
+		// What was restored from a revision has that revision's defaults itself.
+		return cfg, err
+	}
+	defaults := component.Defaults{}
+	for _, entry := range cfg.Components() {
+		if spec, ok := entry.Spec.(component.DefaultsLister); ok {
+			for key, values := range spec.DefaultsSoFar() {
+				defaults[entry.Path+"."+key] = values
+			}
+		}
+	}
+	return cfg.resolvedAgain(defaults, s.cfg.places)
+}
+
+// resolvedAgain replaces earlier defaults with today's. A revision does not say which of its values were typed,
+// so a value counts as a default if it once was one and the new input leaves its key out.
+func (c *Config) resolvedAgain(defaults component.Defaults, typed component.Places) (*Config, error) {
+	cfg, err := c.edited(func(values map[string]any) {
+		for path, earlier := range defaults {
+			settings, key := parentOf(values, path)
+			if _, isTyped := typed[path]; !isTyped && slices.Contains(earlier, fmt.Sprint(settings[key])) {
+				delete(settings, key)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	cfg.resolve()
+	return cfg, nil
+}
+
+// edited returns a copy of the Config after an edit of its JSON form.
+func (c *Config) edited(edit func(values map[string]any)) (*Config, error) {
+	values, err := asValues(c)
+	if err != nil {
+		return nil, err
+	}
+	edit(values.(map[string]any))
+	encoded, err := json.Marshal(values)
+	if err != nil {
+		return nil, err
+	}
+	return stored(release.Input{Config: encoded})
+}
+
+// parentOf returns the map that holds a path's last key, or nil, and that key.
+func parentOf(values map[string]any, path string) (parent map[string]any, key string) {
+	keys := strings.Split(path, ".")
+	found, _, _ := unstructured.NestedFieldNoCopy(values, keys[:len(keys)-1]...)
+	parent, _ = found.(map[string]any)
+	return parent, keys[len(keys)-1]
+}
