@@ -7,6 +7,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
@@ -29,8 +30,10 @@ func MountedClaims(spec *corev1.PodSpec) []string {
 // NewClaim is a claim that the run brings about.
 type NewClaim struct {
 	About Subject
-	Spec  corev1.PersistentVolumeClaimSpec
-	Count int
+	// Workload is set if its controller makes the claim.
+	Workload bundle.Ref
+	Spec     corev1.PersistentVolumeClaimSpec
+	Count    int
 	// Required is false for the claims of a workload that starts no pod.
 	Required bool
 }
@@ -50,7 +53,7 @@ func (in *Inspection) ClaimsFromTemplates() ([]NewClaim, error) {
 			if err != nil {
 				return nil, err
 			}
-			claim := NewClaim{About: w.Subject(), Spec: template.Spec, Required: w.Starts()}
+			claim := NewClaim{About: w.Subject(), Workload: w.Change.Ref(), Spec: template.Spec, Required: w.Starts()}
 			for ordinal := range w.Replicas {
 				// A claim that the plan makes ahead of its pod is counted as a change.
 				if name := claimName(template, w, ordinal); existing[name] == nil && !ahead[name] {
@@ -61,7 +64,7 @@ func (in *Inspection) ClaimsFromTemplates() ([]NewClaim, error) {
 		}
 		for _, volume := range w.Template.Spec.Volumes {
 			if template := ptr.Deref(volume.Ephemeral, corev1.EphemeralVolumeSource{}).VolumeClaimTemplate; template != nil {
-				made = append(made, NewClaim{About: w.Subject(), Spec: template.Spec, Count: w.Replicas - w.LiveReplicas, Required: w.Starts()})
+				made = append(made, NewClaim{About: w.Subject(), Workload: w.Change.Ref(), Spec: template.Spec, Count: w.Replicas - w.LiveReplicas, Required: w.Starts()})
 			}
 		}
 	}

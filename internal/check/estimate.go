@@ -6,9 +6,10 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/device"
 )
 
-// estimateAdmitted applies to a pod what the server would, for when it would not show us.
+// EstimatePod applies to a workload's pod what the server would, for when it would not show us.
 // Where clusters differ, it assumes whatever lets the pod fit.
-func estimateAdmitted(pod *corev1.Pod, ranges []corev1.LimitRange) *corev1.Pod {
+func EstimatePod(w *Workload, ranges []corev1.LimitRange) *corev1.Pod {
+	pod := podOf(w)
 	for container := range ContainersOf(&pod.Spec) {
 		resources := &container.Resources
 		resources.Requests = withDefaults(resources.Requests, resources.Limits)

@@ -30,16 +30,20 @@ type Inspection struct {
 	Claims         func() (map[string]*corev1.PersistentVolumeClaim, error)
 	StorageClasses func() ([]storagev1.StorageClass, error)
 	Nodes          func() ([]stats.Node, error)
+	Quotas         func() ([]corev1.ResourceQuota, error)
 	limitRanges    func() ([]corev1.LimitRange, error)
 	volume         func(name string) (*corev1.PersistentVolume, error)
+
+	// EachPod streams the pods of all namespaces. It calls reset if it has to start over.
+	EachPod func(reset func(), visit func(stats.Pod)) error
 
 	checks []Check
 }
 
-func inspect(ctx context.Context, client *kube.Client, checks []Check, input Input) (*Inspection, error) {
-	in := &Inspection{Input: input, Client: client, Namespace: input.Plan.Bundle.Namespace, checks: checks}
+func inspect(ctx context.Context, client *kube.Client, input Input) (*Inspection, error) {
+	in := &Inspection{Input: input, Client: client, Namespace: input.Plan.Bundle.Namespace}
 	var err error
-	if in.Workloads, err = workloadsOf(input.Plan, input.Thorough); err != nil {
+	if in.Workloads, err = WorkloadsOf(input.Plan, input.Thorough); err != nil {
 		return nil, err
 	}
 	if in.NamespaceState, err = readNamespace(ctx, in); err != nil {
@@ -72,6 +76,13 @@ func inspect(ctx context.Context, client *kube.Client, checks []Check, input Inp
 		nodes, err := stats.ListNodes(ctx, client, "")
 		return nodes, RequestFailed("list Nodes", err)
 	})
+	in.Quotas = sync.OnceValues(func() ([]corev1.ResourceQuota, error) {
+		list, err := core.ResourceQuotas(in.Namespace).List(ctx, all)
+		return list.Items, RequestFailed("list ResourceQuotas", err)
+	})
+	in.EachPod = func(reset func(), visit func(stats.Pod)) error {
+		return RequestFailed("list the Pods of all namespaces", stats.EachPod(ctx, client, stats.PodQuery{}, reset, visit))
+	}
 	in.volume = OncePerKey(func(name string) (*corev1.PersistentVolume, error) {
 		volume, err := core.PersistentVolumes().Get(ctx, name, metav1.GetOptions{})
 		return volume, RequestFailed("get PersistentVolumes", err)

@@ -69,10 +69,16 @@ func (r *Report) Mentions(cause string) bool {
 // Lowered reports whether the check's errors count as warnings.
 func (r *Report) Lowered() bool { return r.level == Lowered || r.level == Skipped }
 
-// Refuses reports whether an error so far will end the run.
-func (r *Report) Refuses() bool {
-	return !r.Lowered() && slices.ContainsFunc(r.entries, func(e *entry) bool { return e.Severity == finding.Error })
+// HasErrors reports whether the check has found an error so far, even if it is lowered.
+func (r *Report) HasErrors() bool {
+	return slices.ContainsFunc(r.entries, func(e *entry) bool { return e.Severity == finding.Error })
 }
+
+// Refuses reports whether an error so far will end the run.
+func (r *Report) Refuses() bool { return r.HasErrors() && !r.Lowered() }
+
+// Adjust asks for another plan.
+func (r *Report) Adjust(more plan.Adjustments) { r.Adjustments, _ = r.Adjustments.With(more) }
 
 // DropSurge asks for a rollout that stops an old pod first.
 func (r *Report) DropSurge(w *Workload, cause, remedy string) {

@@ -19,7 +19,7 @@ type Result struct {
 	// Findings are in the order of the checks, and within one in the order of the plan.
 	Findings []finding.Finding
 	Verdicts []Verdict
-	// Adjustments are what the findings take for granted, so the caller has to plan again with them.
+	// Adjustments are for the caller to plan and check again with, until no new ones come.
 	Adjustments plan.Adjustments
 	// Guarded are the errors of mandatory checks that concern one component.
 	Guarded          []finding.Finding
@@ -34,11 +34,17 @@ type Verdict struct {
 
 // Run runs the checks concurrently. It fails only if the cluster gives no answer.
 func Run(ctx context.Context, client *kube.Client, checks []Check, input Input) (Result, error) {
-	group, ctx := errgroup.WithContext(ctx)
-	in, err := inspect(ctx, client, checks, input)
+	in, err := inspect(ctx, client, input)
 	if err != nil {
 		return Result{}, err
 	}
+	return in.Run(ctx, checks)
+}
+
+// Run runs the checks on an inspection that no other run uses.
+func (in *Inspection) Run(ctx context.Context, checks []Check) (Result, error) {
+	in.checks = checks
+	group, ctx := errgroup.WithContext(ctx)
 	var reports []*Report
 	for _, c := range checks {
 		if !c.appliesTo(in) {
@@ -54,11 +60,10 @@ func Run(ctx context.Context, client *kube.Client, checks []Check, input Input) 
 		return Result{}, err
 	}
 
-	result := Result{NamespaceMissing: in.NamespaceState == NamespaceMissing}
+	result := Result{NamespaceMissing: in.NamespaceState == NamespaceMissing, Adjustments: nextAdjustments(reports)}
 	for _, r := range reports {
 		result.Findings = append(result.Findings, r.Findings()...)
 		result.Verdicts = append(result.Verdicts, r.verdict())
-		result.Adjustments, _ = result.Adjustments.With(r.Adjustments)
 		for _, f := range r.Findings() {
 			if r.mandatory && f.Severity == finding.Error && f.Component != "" {
 				result.Guarded = append(result.Guarded, f)
@@ -66,6 +71,21 @@ func Run(ctx context.Context, client *kube.Client, checks []Check, input Input) 
 		}
 	}
 	return result, nil
+}
+
+// nextAdjustments returns the dropped surges or else one check's handovers. Each may make further ones needless,
+// and the handovers of two checks could contradict each other.
+func nextAdjustments(reports []*Report) plan.Adjustments {
+	var next plan.Adjustments
+	for _, r := range reports {
+		next, _ = next.With(plan.Adjustments{DropSurge: r.Adjustments.DropSurge})
+	}
+	for _, r := range reports {
+		if len(next.DropSurge)+len(next.FreeFirst) == 0 {
+			next.FreeFirst = r.Adjustments.FreeFirst
+		}
+	}
+	return next
 }
 
 func (c Check) appliesTo(in *Inspection) bool {

@@ -107,7 +107,7 @@ func tryPod(ctx context.Context, in *Inspection, w *Workload) (*Trial, error) {
 		return t, nil
 	}
 	ranges, err := in.limitRanges()
-	t.Pod, t.Guessed = estimateAdmitted(podOf(w), ranges), err != nil
+	t.Pod, t.Guessed = EstimatePod(w, ranges), err != nil
 	return t, UnlessAnswer(err)
 }
 

@@ -22,6 +22,8 @@ type Workload struct {
 	Restarts bool
 	// Heavier means that a new pod asks for more of something than an old one.
 	Heavier bool
+	// Lighter means that it asks for less of something. A pod can be both.
+	Lighter bool
 }
 
 // Subject names the workload in a finding.
@@ -39,8 +41,17 @@ func (w *Workload) NeedsRoom() bool {
 	return w.Starts() && (w.Heavier || w.Replicas >= w.LiveReplicas)
 }
 
-// Surges reports whether its rollout needs room for one pod more than its replicas.
-func (w *Workload) Surges() bool { return w.StartsFirst && w.Restarts && w.Replicas > 0 }
+// Surges reports whether its rollout needs room for more pods than its replicas.
+func (w *Workload) Surges() bool {
+	overlaps := w.StartsFirst
+	if w.Change.Replaces {
+		overlaps = !w.Change.StopsFirst
+	}
+	return overlaps && w.Restarts && w.Replicas > 0
+}
+
+// Shrinks reports whether it ends up with less of something than it has.
+func (w *Workload) Shrinks() bool { return w.Lighter || w.Replicas < w.LiveReplicas }
 
 // Keeps returns how many of its existing pods outlast the run.
 func (w *Workload) Keeps(existing int) int {
@@ -53,7 +64,8 @@ func (w *Workload) Keeps(existing int) int {
 // Severity never lets a fault block a run that does not make it worse.
 func (w *Workload) Severity() finding.Severity { return finding.ErrorIf(w.Starts()) }
 
-func workloadsOf(p *plan.Plan, withUnchanged bool) ([]*Workload, error) {
+// WorkloadsOf lists the workloads that a plan writes or deletes.
+func WorkloadsOf(p *plan.Plan, withUnchanged bool) ([]*Workload, error) {
 	var workloads []*Workload
 	for _, change := range p.Changes {
 		if change.Action == plan.Unchanged && !withUnchanged {
@@ -85,6 +97,7 @@ func workloadsIn(change *plan.Change, answer plan.Answer) ([]*Workload, error) {
 			w.LiveReplicas = before[j].Replicas
 			w.Restarts = change.Restarts && kinds.Of(change.Ref().Kind).RollsOut
 			w.Heavier = w.Restarts && asksMore(set.Template, before[j].Template)
+			w.Lighter = w.Restarts && asksMore(before[j].Template, set.Template)
 		}
 		switch {
 		case change.Action == plan.Deleted:

@@ -11,15 +11,15 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/capacity/placement"
+	"github.com/mlplat/kubectl-mlplat/internal/check/handover"
 	"github.com/mlplat/kubectl-mlplat/internal/check/scheduler"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
-	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
 
 // Check is the check named capacity.
 func Check() check.Check { return check.Check{Name: "capacity", Run: run, Adjusts: true} }
 
-func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
+func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 	if !slices.ContainsFunc(in.Workloads, func(w *check.Workload) bool { return w.Starts() || in.Thorough && w.Replicas > 0 }) {
 		return nil
 	}
@@ -44,12 +44,17 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 
 	c := newCluster(in.Namespace, nodes, demands)
 	// Without the other pods the nodes look emptier than they are, so a refusal still stands.
-	err = stats.EachPod(ctx, in.Client, stats.PodQuery{}, c.empty, c.occupy)
-	if err := r.Tolerate(check.RequestFailed("list the Pods of all namespaces", err)); err != nil {
+	if err := r.Tolerate(in.EachPod(c.empty, c.occupy)); err != nil {
 		return err
 	}
 	c.settle(pods)
-	c.judge(r)
+	fitting := c.judge(r)
+	if r.Refuses() {
+		return nil
+	}
+	if room := newNodeRoom(c, fitting, r.Lowered()); !room.isAmple() {
+		handover.Ask(in, r, room)
+	}
 	return nil
 }
 
@@ -90,8 +95,8 @@ func (c *cluster) mustFit(d *demand) bool {
 	return d.NeedsRoom() || d.Starts() && c.pools[d.pool].size == 0
 }
 
-// judge reports what cannot be placed, and drops the surge of rollouts that have no room for it.
-func (c *cluster) judge(r *check.Report) {
+// judge reports what cannot be placed at the end of the run, and returns the demands that can.
+func (c *cluster) judge(r *check.Report) []*demand {
 	var binding, lenient []*demand
 	for _, d := range c.demands {
 		switch {
@@ -112,8 +117,5 @@ func (c *cluster) judge(r *check.Report) {
 			all = c.reportShortages(r, slices.Concat(binding, lenient), func([]*demand) bool { return false })
 		}
 	}
-	// Where nodes are added on demand, the extra pod is what brings one.
-	if !r.Refuses() && !r.Lowered() {
-		c.checkSurge(r, all)
-	}
+	return all
 }

@@ -204,31 +204,6 @@ func TestCapacityAgreesWithAnExhaustiveSearch(t *testing.T) {
 	}
 }
 
-func TestCapacityDropsOnlyASurgeWithoutRoom(t *testing.T) {
-	node := func(gpus int, zone string) worldNode { return worldNode{gpus: gpus, pods: 10, zone: zone} }
-	rolling := func(gpus int, zone string, running ...int) worldApp {
-		return worldApp{gpus: gpus, zone: zone, replicas: len(running), running: running, restarts: true}
-	}
-	tests := map[string]struct {
-		world
-		dropped int
-	}{
-		"exactly full":                     {world{[]worldNode{node(4, "")}, []worldApp{rolling(2, "", 0, 0)}}, 1},
-		"one spare place":                  {world{[]worldNode{node(6, "")}, []worldApp{rolling(2, "", 0, 0)}}, 0},
-		"two rollouts share a spare place": {world{[]worldNode{node(6, "")}, []worldApp{rolling(2, "", 0), rolling(2, "", 0)}}, 0},
-		"only the small one has room":      {world{[]worldNode{node(6, "")}, []worldApp{rolling(4, "", 0), rolling(1, "", 0)}}, 1},
-		"a move to nodes that just fit":    {world{[]worldNode{node(4, "a"), node(4, "b")}, []worldApp{rolling(2, "b", 0, 0)}}, 0},
-		"a new app takes the spare place":  {world{[]worldNode{node(4, "")}, []worldApp{rolling(2, "", 0), {gpus: 2, replicas: 1}}}, 1},
-	}
-	for name, test := range tests {
-		t.Run(name, func(t *testing.T) {
-			if r := test.judge("Deployment", 0); len(r.Adjustments.DropSurge) != test.dropped || len(r.Findings()) > 0 {
-				t.Errorf("dropped %d surges, want %d; findings: %+v", len(r.Adjustments.DropSurge), test.dropped, r.Findings())
-			}
-		})
-	}
-}
-
 // BenchmarkCapacity judges 100 apps on 5,000 nodes with 150,000 pods. Reading those is the stats package's benchmark.
 func BenchmarkCapacity(b *testing.B) {
 	large := func(freeNodes int, app func(a int) worldApp) world {
@@ -250,9 +225,6 @@ func BenchmarkCapacity(b *testing.B) {
 		"fits":           large(200, different),
 		"one node short": large(199, different),
 		"nothing fits":   large(0, different),
-		"no room to surge": large(100, func(a int) worldApp {
-			return worldApp{cpu: 1 + a, gpus: 8, replicas: 1, running: []int{4900 + a}, restarts: true}
-		}),
 	}
 	for name, w := range worlds {
 		b.Run(name, func(b *testing.B) {

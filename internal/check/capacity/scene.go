@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/mlplat/kubectl-mlplat/internal/check/capacity/placement"
@@ -86,4 +87,8 @@ func (c *cluster) eligible(d *demand, s scene) (members []bool, narrowed bool) {
 		}
 	}
 	return members, true
+}
+
+func (s scene) equal(other scene) bool {
+	return maps.Equal(s.staying, other.staying) && maps.Equal(s.placing, other.placing)
 }

@@ -8,8 +8,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/amount"
+	"github.com/mlplat/kubectl-mlplat/internal/check/handover"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 )
 
@@ -18,6 +20,8 @@ type charge struct {
 	// remedy is for a charge where asking for less is no option.
 	remedy string
 	about  check.Subject
+	// change is the write that makes the charge. It is zero for one that comes before all writes.
+	change bundle.Ref
 	usage  amount.Sums
 	// required charges can refuse the run. The rest belong to workloads that do not grow.
 	required bool
@@ -31,6 +35,10 @@ type ledger struct {
 	// now is what is in use, and base what stays in use whatever becomes of the charges.
 	now, base amount.Sums
 	charges   []charge
+
+	// The order of the run is judged by these: from start, the movements must never lead above limit.
+	start, limit amount.Sums
+	movements    map[bundle.Ref]movement
 }
 
 func objectLedger(quota *corev1.ResourceQuota, charges []charge) ledger {
@@ -38,7 +46,17 @@ func objectLedger(quota *corev1.ResourceQuota, charges []charge) ledger {
 	for name, quantity := range quota.Status.Used {
 		used[name] = amount.Of(name, quantity)
 	}
-	return ledger{quota: quota, now: used, base: used, charges: charges}
+	l := ledger{quota: quota, now: used, base: used, charges: charges, start: maps.Clone(used), movements: map[bundle.Ref]movement{}}
+	for _, c := range charges {
+		switch {
+		case c.change != (bundle.Ref{}):
+			l.move(c.change, handover.Running, nil, nil, c.usage)
+			l.move(c.change, handover.Done, nil, c.usage)
+		case !c.swaps:
+			l.start.Add(c.usage, 1)
+		}
+	}
+	return l
 }
 
 // total is what will be in use after the run, with all charges or only the required ones.
@@ -64,7 +82,7 @@ func (l ledger) report(r *check.Report) {
 			r.Add(finding.ErrorIf(c.required && required[name] > hard), c.about,
 				fmt.Sprintf("ResourceQuota %s limits %s to %s, and the namespace would need %s (it uses %s now)",
 					l.quota.Name, name, amount.Format(name, hard), amount.Format(name, all[name]), amount.Format(name, l.now[name])),
-				remedy+", free that much in the namespace, or ask an administrator to raise the quota")
+				remedy+", free that much in the namespace, or "+raiseQuota)
 		}
 	}
 }

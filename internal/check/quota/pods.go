@@ -1,101 +1,85 @@
 package quota
 
 import (
-	"fmt"
 	"maps"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/amount"
+	"github.com/mlplat/kubectl-mlplat/internal/check/handover"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
-// rollout is a workload's pods before and after the run, as one quota counts them.
-type rollout struct {
-	*check.Workload
-	// old has one entry for each existing pod.
-	old  []amount.Sums
-	each amount.Sums
-}
-
-// checkPodQuota sums the pods themselves: the quota's own status lags behind deletions,
+// podLedger sums the pods themselves: the quota's own status lags behind deletions,
 // and cannot tell the pods that the plan replaces from the rest.
-func checkPodQuota(r *check.Report, quota *corev1.ResourceQuota, workloads []*check.Workload, trials map[*check.Workload]*check.Trial, pods []corev1.Pod) {
+func podLedger(quota *corev1.ResourceQuota, workloads []*check.Workload, trials map[*check.Workload]*check.Trial, pods []corev1.Pod) ledger {
 	counted := func(pod *corev1.Pod) amount.Sums {
 		if !covers(quota, pod) {
 			return amount.Sums{}
 		}
 		return podUsage(pod)
 	}
-	l := ledger{quota: quota, now: amount.Sums{}}
-	for i, pod := range pods {
-		if check.IsFinished(&pod) && pod.DeletionTimestamp == nil {
-			l.now[countPods] += counted(&pods[i])[countPods]
+	l := ledger{quota: quota, now: amount.Sums{}, movements: map[bundle.Ref]movement{}}
+	for i := range pods {
+		if pod := &pods[i]; check.IsFinished(pod) && pod.DeletionTimestamp == nil {
+			l.now[countPods] += counted(pod)[countPods]
 		}
 	}
 	existing := map[kinds.PodSetID][]amount.Sums{}
 	for id, pods := range check.ActivePods(pods) {
 		for _, pod := range pods {
-			u := counted(pod)
-			existing[id] = append(existing[id], u)
-			l.now.Add(u, 1)
+			existing[id] = append(existing[id], counted(pod))
 		}
+		l.now.Add(sum(existing[id]), 1)
 	}
 
-	l.base = maps.Clone(l.now)
-	var rollouts []rollout
+	l.start, l.base = l.now, maps.Clone(l.now)
 	for _, w := range workloads {
-		old := existing[w.ID]
+		old, each := existing[w.ID], amount.Sums{}
 		kept := w.Keeps(len(old))
-		for _, leaving := range old[kept:] {
-			l.base.Add(leaving, -1)
+		l.base.Add(sum(old[kept:]), -1)
+		if w.Replicas > 0 {
+			each = counted(trials[w].Pod)
+			l.charges = append(l.charges, charge{about: w.Subject(), usage: plus(nil, each, w.Replicas-kept), required: w.NeedsRoom()})
 		}
-		if w.Replicas == 0 {
-			continue
-		}
-		each := counted(trials[w].Pod)
-		c := charge{about: w.Subject(), usage: amount.Sums{}, required: w.NeedsRoom()}
-		c.usage.Add(each, w.Replicas-kept)
-		l.charges = append(l.charges, c)
-		if w.Surges() && len(old) > 0 {
-			rollouts = append(rollouts, rollout{Workload: w, old: old, each: each})
-		}
+		l.movePods(w, old, each)
 	}
-	l.report(r)
-	if !r.Refuses() {
-		checkQuotaSurge(r, quota, l.total(false), rollouts)
+	return l
+}
+
+// movePods notes a workload's pods in each phase. old has an entry for each existing pod, and each is a new one.
+func (l ledger) movePods(w *check.Workload, old []amount.Sums, each amount.Sums) {
+	ref, kept := w.Change.Ref(), w.Keeps(len(old))
+	before, after := sum(old), sum(old[:kept])
+	if w.Starts() {
+		after = plus(after, each, w.Replicas-kept)
+	}
+	l.move(ref, handover.Done, before, after)
+	l.move(ref, handover.Running, before, before, after)
+	switch {
+	case !w.Surges() || len(old) == 0:
+	case w.Change.Replaces:
+		l.move(ref, handover.Surging, before, plus(before, after, 1))
+	default:
+		// No old pod stops until more pods are ready than the workload asks for. Those beyond its new count go at once.
+		staying := old[:min(len(old), w.Replicas)]
+		firstStep, lastStep := plus(sum(staying), each, w.Replicas+1-len(staying)), plus(after, old[0], 1)
+		l.move(ref, handover.Surging, before, before, firstStep, lastStep)
 	}
 }
 
-// checkQuotaSurge asks for one spare pod only: rollouts that share it take turns, and finish.
-func checkQuotaSurge(r *check.Report, quota *corev1.ResourceQuota, final amount.Sums, rollouts []rollout) {
-	for _, name := range slices.Sorted(maps.Keys(quota.Spec.Hard)) {
-		// Another rollout may not have given back yet what its old pods hold.
-		busiest := final[name]
-		for _, ro := range rollouts {
-			busiest += max(0, ro.before(name)-ro.after(name))
-		}
-		for _, ro := range rollouts {
-			others := busiest - max(ro.before(name), ro.after(name))
-			firstStep, lastStep := ro.before(name)+ro.each[name], ro.after(name)+ro.old[0][name]
-			if ro.each[name] > 0 && others+max(firstStep, lastStep) > amount.Of(name, quota.Spec.Hard[name]) {
-				r.DropSurge(ro.Workload, fmt.Sprintf("ResourceQuota %s has no %s left for an extra pod", quota.Name, name), "ask an administrator to raise the quota by one pod")
-			}
-		}
+func sum(pods []amount.Sums) amount.Sums {
+	total := amount.Sums{}
+	for _, pod := range pods {
+		total.Add(pod, 1)
 	}
+	return total
 }
 
-// before leaves out the old pods beyond the new count, which go at once.
-func (ro rollout) before(name corev1.ResourceName) float64 {
-	var sum float64
-	for _, pod := range ro.old[:min(len(ro.old), ro.Replicas)] {
-		sum += pod[name]
-	}
-	return sum
-}
-
-func (ro rollout) after(name corev1.ResourceName) float64 {
-	return ro.each[name] * float64(ro.Replicas)
+func plus(base, other amount.Sums, times int) amount.Sums {
+	total := sum([]amount.Sums{base})
+	total.Add(other, times)
+	return total
 }

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/amount"
+	"github.com/mlplat/kubectl-mlplat/internal/check/handover"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
@@ -20,69 +20,51 @@ import (
 // Check is the check named quota.
 func Check() check.Check { return check.Check{Name: "quota", Run: run, Adjusts: true} }
 
-func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
-	if in.NamespaceState != check.NamespaceActive || len(in.PlannedWorkloads()) == 0 && in.Record == nil {
+func run(_ context.Context, in *check.Inspection, r *check.Report) error {
+	writes := len(in.PlannedWorkloads()) > 0 || in.Record != nil
+	if in.NamespaceState != check.NamespaceActive || !writes {
 		return nil
 	}
-	list, err := in.Client.Typed.CoreV1().ResourceQuotas(in.Namespace).List(ctx, metav1.ListOptions{})
-	if err == nil && len(list.Items) == 0 {
+	quotas, err := in.Quotas()
+	if err == nil && len(quotas) == 0 {
 		return nil
 	}
 	trials, trialErr := in.Trials()
-	switch {
-	case trialErr != nil:
+	if trialErr != nil {
 		return trialErr
-	case err != nil:
-		reportQuotaRefusals(in, r, trials)
-		return check.RequestFailed("list ResourceQuotas", err)
 	}
-	reportUnspecified(in, r, list.Items, trials)
+	if err != nil {
+		judgeByDryRuns(in, r, trials)
+		return err
+	}
+	reportUnspecified(in, r, quotas, trials)
 
-	charges, err := objectCharges(in, r, list.Items)
+	charges, err := objectCharges(in, r, quotas)
 	if err != nil {
 		return err
 	}
-	for i := range list.Items {
-		quota := &list.Items[i]
-		if len(scopesOf(quota)) == 0 {
-			objectLedger(quota, charges).report(r)
+	var pods []corev1.Pod
+	if len(in.PlannedWorkloads()) > 0 {
+		if pods, err = in.Pods(); err != nil {
+			judgeByDryRuns(in, r, trials)
 		}
 	}
-	if len(in.PlannedWorkloads()) == 0 {
-		return nil
-	}
-	pods, err := in.Pods()
-	if err != nil {
-		reportQuotaRefusals(in, r, trials)
-		return err
-	}
-	for i := range list.Items {
-		checkPodQuota(r, &list.Items[i], in.Workloads, trials, pods)
-	}
-	return nil
-}
-
-// reportQuotaRefusals makes do with the dry runs, which judge one object at a time and know nothing of what the plan frees.
-func reportQuotaRefusals(in *check.Inspection, r *check.Report, trials map[*check.Workload]*check.Trial) {
-	const fix = "ask for less, or ask an administrator to raise the quota"
-	frees := len(in.Plan.With(plan.Deleted, plan.Updated)) > 0
-	for _, change := range in.Plan.Changes {
-		if check.RefusalOf(in.Plan.Answer(change).Rejection) == check.RefusedOverQuota {
-			r.Add(finding.ErrorIf(!frees), check.SubjectOf(change), check.ReasonOf(in.Plan.Answer(change).Rejection), fix)
+	var ledgers []ledger
+	for i := range quotas {
+		if len(scopesOf(&quotas[i])) == 0 {
+			ledgers = append(ledgers, objectLedger(&quotas[i], charges))
+		}
+		if err == nil {
+			ledgers = append(ledgers, podLedger(&quotas[i], in.Workloads, trials, pods))
 		}
 	}
-	for _, w := range in.PlannedWorkloads() {
-		switch refusal := trials[w].Refusal; check.RefusalOf(refusal) {
-		case check.RefusedByQuotaRule:
-			r.Add(w.Severity(), w.Subject(), check.ReasonOf(refusal), "set them under resources")
-		case check.RefusedOverQuota:
-			if w.Surges() {
-				r.DropSurge(w, "a quota has no room for an extra pod", "ask an administrator to raise the quota")
-			} else if w.Starts() {
-				r.Add(finding.ErrorIf(!frees), w.Subject(), check.ReasonOf(refusal), fix)
-			}
-		}
+	for _, l := range ledgers {
+		l.report(r)
 	}
+	if !r.HasErrors() {
+		handover.Ask(in, r, newQuotaRoom(ledgers))
+	}
+	return err
 }
 
 func reportUnspecified(in *check.Inspection, r *check.Report, quotas []corev1.ResourceQuota, trials map[*check.Workload]*check.Trial) {
@@ -119,7 +101,7 @@ func objectCharges(in *check.Inspection, r *check.Report, quotas []corev1.Resour
 	}
 	var charges []charge
 	for _, change := range in.Plan.Writes() {
-		c := charge{about: check.SubjectOf(change), usage: amount.Sums{}, required: true}
+		c := charge{about: check.SubjectOf(change), change: change.Ref(), usage: amount.Sums{}, required: true}
 		before, err := objectUsage(change.Live, class)
 		if err != nil {
 			return nil, err
@@ -134,7 +116,7 @@ func objectCharges(in *check.Inspection, r *check.Report, quotas []corev1.Resour
 	}
 	claims, err := in.ClaimsFromTemplates()
 	for _, claim := range claims {
-		c := charge{about: claim.About, usage: amount.Sums{}, required: claim.Required}
+		c := charge{about: claim.About, change: claim.Workload, usage: amount.Sums{}, required: claim.Required}
 		c.usage.Add(claimUsage(claim.Spec, class), claim.Count)
 		charges = append(charges, c)
 	}
