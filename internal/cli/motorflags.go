@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mlplat/kubectl-mlplat/internal/source"
+	"github.com/mlplat/kubectl-mlplat/internal/motor"
 )
 
 // motorFlags are the input flags of MindIE Motor's deploy.py, and --motor-dir.
@@ -40,8 +40,8 @@ func (f *motorFlags) register(cmd *cobra.Command, flags *pflag.FlagSet) {
 }
 
 // paths returns the flags' values. With typedOnly, the user's settings supply only --motor-dir.
-func (f *motorFlags) paths(typedOnly bool) source.MotorPaths {
-	return source.MotorPaths{
+func (f *motorFlags) paths(typedOnly bool) motor.Paths {
+	return motor.Paths{
 		ConfigDir:  f.configDir.value(typedOnly),
 		UserConfig: f.userConfig.value(typedOnly),
 		Env:        f.env.value(typedOnly),

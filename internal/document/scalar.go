@@ -84,7 +84,9 @@ func WithoutZeroFraction(number string) string {
 func readQuantity(text string) (string, error) {
 	invalid := fmt.Errorf("must be a quantity such as 500m, 2 or 16Gi, not %q", text)
 	// Parsing or comparing 1e999999999 would take minutes.
-	if exponent := strings.LastIndexAny(text, "eE"); len(text) > 32 || exponent >= 0 && len(text)-exponent > 4 {
+	exponent := strings.LastIndexAny(text, "eE")
+	hugeExponent := exponent >= 0 && len(text)-exponent > 4
+	if len(text) > 32 || hugeExponent {
 		return "", invalid
 	}
 	quantity, err := resource.ParseQuantity(text)

@@ -173,7 +173,8 @@ func holdsPlainValues(t reflect.Type) bool {
 		return false
 	}
 	element := typeAt(t, segment{})
-	return element.Kind() == reflect.String || element.Kind() == reflect.Struct && len(Fields(element)) == 0
+	isOpaque := element.Kind() == reflect.Struct && len(Fields(element)) == 0
+	return element.Kind() == reflect.String || isOpaque
 }
 
 func typeAt(t reflect.Type, step segment) reflect.Type {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/motor"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 	"github.com/mlplat/kubectl-mlplat/internal/stack"
@@ -13,12 +14,12 @@ import (
 // Request is what the command line says about the input, in either format.
 type Request struct {
 	source.Request
-	Motor source.MotorPaths
+	Motor motor.Paths
 }
 
 // Load reads the files in whichever format they are in.
 func Load(request Request) (source.Source, error) {
-	if files := source.MotorRequest(request); files.IsMotor() {
+	if files := motor.Request(request); files.IsMotor() {
 		return files.Load()
 	}
 	if request.Motor.Env != "" {
@@ -29,7 +30,7 @@ func Load(request Request) (source.Source, error) {
 
 // Identify returns the release that the files describe. For Motor that needs neither env.json nor a checkout.
 func Identify(request Request) (name, namespace string, err error) {
-	if files := source.MotorRequest(request); files.IsMotor() {
+	if files := motor.Request(request); files.IsMotor() {
 		id, err := files.Identify()
 		return id, id, err
 	}
@@ -46,8 +47,8 @@ func Restore(input release.Input) (source.Source, error) {
 	switch input.Kind {
 	case stack.InputKind:
 		return stack.Restore(input)
-	case source.MotorKind:
-		return source.RestoreMotor(input)
+	case motor.InputKind:
+		return motor.Restore(input)
 	default:
 		return nil, fmt.Errorf("the stored configuration is of the unknown kind %q; upgrade the plugin", input.Kind)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/formats"
+	"github.com/mlplat/kubectl-mlplat/internal/motor"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 	"github.com/mlplat/kubectl-mlplat/test/motorfixture"
 )
@@ -37,7 +38,7 @@ func saveMotorFile(t *testing.T, path, content string) {
 	}
 }
 
-func motorRequest(t *testing.T, paths source.MotorPaths, files ...string) formats.Request {
+func motorRequest(t *testing.T, paths motor.Paths, files ...string) formats.Request {
 	t.Helper()
 	opened, err := formats.Open(files, strings.NewReader(motorfixture.UserConfig))
 	if err != nil {
@@ -59,7 +60,7 @@ func motorRecord(t *testing.T, request formats.Request) []byte {
 	return record.Config
 }
 
-var motorFolders = source.MotorPaths{ConfigDir: "conf", Checkout: "motor"}
+var motorFolders = motor.Paths{ConfigDir: "conf", Checkout: "motor"}
 
 func asPowerShellSaves(text string) string {
 	encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
@@ -80,7 +81,7 @@ func TestMotorFilesAsPeopleSaveThem(t *testing.T) {
 		"UTF-16":         asPowerShellSaves,
 	} {
 		inMotorFolder(t, save)
-		if got := motorRecord(t, motorRequest(t, source.MotorPaths{Checkout: "motor"}, "conf")); !bytes.Equal(got, want) {
+		if got := motorRecord(t, motorRequest(t, motor.Paths{Checkout: "motor"}, "conf")); !bytes.Equal(got, want) {
 			t.Errorf("%s: got %s\nwant %s", name, got, want)
 		}
 	}
@@ -92,18 +93,18 @@ func TestEveryWayToNameMotorFiles(t *testing.T) {
 	saveMotorFile(t, "vars.json", motorfixture.Env)
 	want := motorRecord(t, motorRequest(t, motorFolders))
 	for name, request := range map[string]formats.Request{
-		"-f, env.json beside it":    motorRequest(t, source.MotorPaths{Checkout: "motor/examples/deployer"}, "conf/user_config.json"),
-		"-f twice":                  motorRequest(t, source.MotorPaths{}, "vars.json", "motor/examples/models/big.json"),
-		"standard input":            motorRequest(t, source.MotorPaths{Env: "vars.json", Checkout: "motor"}, "-"),
-		"both paths":                motorRequest(t, source.MotorPaths{UserConfig: "motor/examples/models/big.json", Env: "vars.json"}),
-		"a path besides the folder": motorRequest(t, source.MotorPaths{ConfigDir: "conf", UserConfig: "motor/examples/models/big.json"}),
+		"-f, env.json beside it":    motorRequest(t, motor.Paths{Checkout: "motor/examples/deployer"}, "conf/user_config.json"),
+		"-f twice":                  motorRequest(t, motor.Paths{}, "vars.json", "motor/examples/models/big.json"),
+		"standard input":            motorRequest(t, motor.Paths{Env: "vars.json", Checkout: "motor"}, "-"),
+		"both paths":                motorRequest(t, motor.Paths{UserConfig: "motor/examples/models/big.json", Env: "vars.json"}),
+		"a path besides the folder": motorRequest(t, motor.Paths{ConfigDir: "conf", UserConfig: "motor/examples/models/big.json"}),
 	} {
 		if got := motorRecord(t, request); !bytes.Equal(got, want) {
 			t.Errorf("%s: got %s\nwant %s", name, got, want)
 		}
 	}
 	t.Chdir("motor/examples/deployer")
-	if got := motorRecord(t, motorRequest(t, source.MotorPaths{ConfigDir: "../../../conf"})); !bytes.Equal(got, want) {
+	if got := motorRecord(t, motorRequest(t, motor.Paths{ConfigDir: "../../../conf"})); !bytes.Equal(got, want) {
 		t.Errorf("from the deployer's folder: got %s\nwant %s", got, want)
 	}
 }
@@ -115,15 +116,15 @@ func TestWrongWaysToNameMotorFiles(t *testing.T) {
 	otherNamespace := motorRequest(t, motorFolders)
 	otherNamespace.Namespace = "other"
 	for want, request := range map[string]formats.Request{
-		"there is no Motor checkout":            motorRequest(t, source.MotorPaths{ConfigDir: "conf"}),
-		"conf holds neither startup/boot.sh":    motorRequest(t, source.MotorPaths{ConfigDir: "conf", Checkout: "conf"}),
-		"env.json: no such file":                motorRequest(t, source.MotorPaths{}, "alone.json"),
-		"came from standard input":              motorRequest(t, source.MotorPaths{}, "-"),
-		"this is Motor's env.json":              motorRequest(t, source.MotorPaths{}, "conf/env.json"),
-		"with no overlays":                      motorRequest(t, source.MotorPaths{}, "conf", "alone.json"),
+		"there is no Motor checkout":            motorRequest(t, motor.Paths{ConfigDir: "conf"}),
+		"conf holds neither startup/boot.sh":    motorRequest(t, motor.Paths{ConfigDir: "conf", Checkout: "conf"}),
+		"env.json: no such file":                motorRequest(t, motor.Paths{}, "alone.json"),
+		"came from standard input":              motorRequest(t, motor.Paths{}, "-"),
+		"this is Motor's env.json":              motorRequest(t, motor.Paths{}, "conf/env.json"),
+		"with no overlays":                      motorRequest(t, motor.Paths{}, "conf", "alone.json"),
 		"-f cannot be used with --config-dir":   motorRequest(t, motorFolders, "alone.json"),
-		"this is a Kubernetes manifest":         motorRequest(t, source.MotorPaths{ConfigDir: "conf", UserConfig: "pod.json", Checkout: "motor"}),
-		"this is Motor's user_config.json":      motorRequest(t, source.MotorPaths{ConfigDir: "conf", Env: "alone.json", Checkout: "motor"}),
+		"this is a Kubernetes manifest":         motorRequest(t, motor.Paths{ConfigDir: "conf", UserConfig: "pod.json", Checkout: "motor"}),
+		"this is Motor's user_config.json":      motorRequest(t, motor.Paths{ConfigDir: "conf", Env: "alone.json", Checkout: "motor"}),
 		`job_id: is "chat", but --namespace is`: otherNamespace,
 	} {
 		if _, err := formats.Load(request); exit.CodeOf(err) != exit.Usage || !strings.Contains(err.Error(), want) {
@@ -133,7 +134,7 @@ func TestWrongWaysToNameMotorFiles(t *testing.T) {
 }
 
 func TestMotorReleaseIsNamedWithoutACheckout(t *testing.T) {
-	name, namespace, err := formats.Identify(motorRequest(t, source.MotorPaths{}, "-"))
+	name, namespace, err := formats.Identify(motorRequest(t, motor.Paths{}, "-"))
 	if name != "chat" || namespace != "chat" || err != nil {
 		t.Errorf("got %q in %q, %v", name, namespace, err)
 	}

@@ -65,7 +65,7 @@ func (t *Tracker) awaitDepartures(ctx context.Context, workloads []bundle.Ref, w
 		listed, forbidden, changed := known.listed, known.forbidden, t.changed
 		t.mu.Unlock()
 		unsettled := unsettledPods(known.pods.List(), workloads, wanted)
-		if listed && len(unsettled) == 0 || forbidden {
+		if forbidden || (listed && len(unsettled) == 0) {
 			return nil
 		}
 		if len(unsettled) != lastCount {
@@ -114,7 +114,8 @@ func unsettledPods(all []any, workloads []bundle.Ref, wanted map[kinds.PodSetID]
 	for _, item := range all {
 		pod := item.(*corev1.Pod)
 		// An evicted pod holds nothing, and no controller removes it.
-		if finished := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded; finished && !isTerminating(pod) {
+		finished := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
+		if finished && !isTerminating(pod) {
 			continue
 		}
 		if id := kinds.PodSetOf(pod); slices.Contains(workloads, id.Workload) {

@@ -116,7 +116,8 @@ func hasLog(c corev1.ContainerStatus) bool {
 
 // hasEndedRun reports whether a container has crashed or been restarted. An init container that succeeded has not.
 func hasEndedRun(c corev1.ContainerStatus) bool {
-	return c.LastTerminationState.Terminated != nil || c.State.Terminated != nil && c.State.Terminated.ExitCode != 0
+	crashed := c.State.Terminated != nil && c.State.Terminated.ExitCode != 0
+	return crashed || c.LastTerminationState.Terminated != nil
 }
 
 func (r *Reader) notice(format string, args ...any) {

@@ -8,7 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/motor"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/config"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/objects"
 	"github.com/mlplat/kubectl-mlplat/test/motorfixture"
 )
 
@@ -22,9 +23,9 @@ func scripted(t *testing.T) *bundle.Bundle {
 	return b
 }
 
-func adopt(t *testing.T, running *bundle.Bundle, input motor.Input, keepAll bool) (*bundle.Bundle, []bundle.Ref) {
+func adopt(t *testing.T, running *bundle.Bundle, input config.Input, keepAll bool) (*bundle.Bundle, []bundle.Ref) {
 	t.Helper()
-	live, memory := motor.Live{}, emptyMemory()
+	live, memory := objects.Live{}, emptyMemory()
 	for _, object := range running.Objects {
 		live[object.Ref()] = object.Manifest
 	}
@@ -32,7 +33,7 @@ func adopt(t *testing.T, running *bundle.Bundle, input motor.Input, keepAll bool
 	if err != nil {
 		t.Fatal(err)
 	}
-	inherited, err := deployed.Adopt(memory, live, keepAll)
+	inherited, err := objects.Adopt(deployed, memory, live, keepAll)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,13 +7,14 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
-	"github.com/mlplat/kubectl-mlplat/internal/motor"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/config"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/objects"
 	"github.com/mlplat/kubectl-mlplat/test/motorfixture"
 )
 
-func wantRefusal(t *testing.T, input motor.Input, texts ...string) {
+func wantRefusal(t *testing.T, input config.Input, texts ...string) {
 	t.Helper()
-	_, err := motor.Parse(input)
+	_, err := config.Parse(input)
 	if exit.CodeOf(err) != exit.Usage {
 		t.Fatalf("got %v, want a usage error", err)
 	}
@@ -143,7 +144,7 @@ func TestOpaqueSectionsReachThePodsIntact(t *testing.T) {
     "名": "<\u00e9&>"
   },
 `
-	if got := configMap(t, render(t, input, bundle.Memory{}))[motor.UserConfigKey]; !strings.HasPrefix(got, want) {
+	if got := configMap(t, render(t, input, bundle.Memory{}))[config.UserConfigKey]; !strings.HasPrefix(got, want) {
 		t.Errorf("got\n%s\nwant it to start with\n%s", got, want)
 	}
 }
@@ -179,13 +180,13 @@ func TestChangesIgnoreDefaultsAndSpelling(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(motorfixture.UserConfig, motorfixture.Env, "motor_deploy_config.storage=[{}]")
 	for _, folder := range []string{"june-multi", "june-single", "newer-set", "latest-hybrid"} {
-		f.Add(readText(f, "testdata", folder, "user_config.json"), readText(f, "testdata", folder, "env.json"), "a=1")
+		f.Add(readText(f, goldenFolder, folder, "user_config.json"), readText(f, goldenFolder, folder, "env.json"), "a=1")
 	}
-	inputs := []motor.Input{inputOf(f, motorfixture.June), inputOf(f, motorfixture.Latest)}
+	inputs := []config.Input{inputOf(f, motorfixture.June), inputOf(f, motorfixture.Latest)}
 	f.Fuzz(func(t *testing.T, userConfig, env, assignment string) {
 		for _, input := range inputs {
 			input.UserConfig.Text, input.Env.Text, input.Assignments = userConfig, env, []string{assignment}
-			cfg, err := motor.Parse(input)
+			cfg, err := config.Parse(input)
 			if err != nil {
 				continue
 			}
@@ -193,7 +194,7 @@ func FuzzParse(f *testing.F) {
 			if changes := stored.ChangesFrom(cfg); len(changes) > 0 {
 				t.Errorf("storing changed %v", changes)
 			}
-			if _, err := stored.Render(bundle.Memory{}); err != nil && exit.CodeOf(err) != exit.Usage {
+			if _, err := objects.Render(stored, bundle.Memory{}); err != nil && exit.CodeOf(err) != exit.Usage {
 				t.Error(err)
 			}
 		}

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/motor"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/config"
 	"github.com/mlplat/kubectl-mlplat/test/motorfixture"
 )
 
@@ -101,7 +101,7 @@ func ourFields(t *testing.T, folder, mode string) fields {
 	result := fields{}
 	for _, object := range render(t, input, bundle.Memory{}).Objects {
 		// A dry run of theirs makes no ConfigMap.
-		if object.Ref().Name != motor.ConfigMapName {
+		if object.Ref().Name != config.ConfigMapName {
 			result.addObject(object.Manifest.Object)
 		}
 	}

@@ -11,43 +11,46 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/motor"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/config"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/objects"
 	"github.com/mlplat/kubectl-mlplat/test/motorfixture"
 )
 
+const goldenFolder = "../../testdata/motor"
+
 // inputOf varies the fixture as --set does. A key with no dot is one of motor_deploy_config, and a leading dot is the top level.
-func inputOf(t testing.TB, generation string, assignments ...string) motor.Input {
+func inputOf(t testing.TB, generation string, assignments ...string) config.Input {
 	t.Helper()
-	scripts, err := motor.ReadCheckout(motorfixture.Checkout(generation))
+	scripts, err := config.ReadCheckout(motorfixture.Checkout(generation))
 	if err != nil {
 		t.Fatal(err)
 	}
-	input := motor.Input{
-		UserConfig: motor.File{Name: "user_config.json", Text: motorfixture.UserConfig},
-		Env:        motor.File{Name: "env.json", Text: motorfixture.Env},
+	input := config.Input{
+		UserConfig: config.File{Name: "user_config.json", Text: motorfixture.UserConfig},
+		Env:        config.File{Name: "env.json", Text: motorfixture.Env},
 		Scripts:    scripts,
 	}
 	for _, assignment := range assignments {
 		if path, _, _ := strings.Cut(assignment, "="); !strings.Contains(path, ".") {
-			assignment = motor.DeploySection + "." + assignment
+			assignment = config.DeploySection + "." + assignment
 		}
 		input.Assignments = append(input.Assignments, strings.TrimPrefix(assignment, "."))
 	}
 	return input
 }
 
-func parse(t testing.TB, input motor.Input) *motor.Config {
+func parse(t testing.TB, input config.Input) *config.Config {
 	t.Helper()
-	cfg, err := motor.Parse(input)
+	cfg, err := config.Parse(input)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return cfg
 }
 
-func render(t testing.TB, input motor.Input, memory bundle.Memory) *bundle.Bundle {
+func render(t testing.TB, input config.Input, memory bundle.Memory) *bundle.Bundle {
 	t.Helper()
-	b, err := parse(t, input).Render(memory)
+	b, err := objects.Render(parse(t, input), memory)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,11 +72,11 @@ func emptyMemory() bundle.Memory {
 
 // manifests are keyed like Service/name.
 func manifests(b *bundle.Bundle) map[string]*unstructured.Unstructured {
-	objects := map[string]*unstructured.Unstructured{}
+	byRef := map[string]*unstructured.Unstructured{}
 	for _, object := range b.Objects {
-		objects[object.Ref().String()] = object.Manifest
+		byRef[object.Ref().String()] = object.Manifest
 	}
-	return objects
+	return byRef
 }
 
 func deployment(t testing.TB, b *bundle.Bundle, name string) *appsv1.Deployment {
@@ -91,7 +94,7 @@ func deployment(t testing.TB, b *bundle.Bundle, name string) *appsv1.Deployment 
 
 func configMap(t testing.TB, b *bundle.Bundle) map[string]string {
 	t.Helper()
-	data, _, err := unstructured.NestedStringMap(manifests(b)["ConfigMap/"+motor.ConfigMapName].Object, "data")
+	data, _, err := unstructured.NestedStringMap(manifests(b)["ConfigMap/"+config.ConfigMapName].Object, "data")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,15 +14,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/objects"
 	"github.com/mlplat/kubectl-mlplat/internal/ui"
 	"github.com/mlplat/kubectl-mlplat/test/motorfixture"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// TestGolden renders each testdata/<generation>-<case>/ folder.
+// TestGolden renders each testdata/motor/<generation>-<case>/ folder.
 func TestGolden(t *testing.T) {
-	folders, _ := filepath.Glob("testdata/*-*")
+	folders, _ := filepath.Glob(filepath.Join(goldenFolder, "*-*"))
 	if len(folders) == 0 {
 		t.Fatal("no cases")
 	}
@@ -122,7 +123,7 @@ func TestAcceleratorTypeIsLearntFromTheNodes(t *testing.T) {
 			nodes = append(nodes, corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"accelerator-type": value}}})
 		}
 		input, memory := inputOf(t, motorfixture.Newer), emptyMemory()
-		parse(t, input).PinAcceleratorType(memory, nodes)
+		objects.PinAcceleratorType(parse(t, input), memory, nodes)
 		b := render(t, input, render(t, input, memory).Memory())
 		if got := deployment(t, b, "vllm-p0").Spec.Template.Spec.NodeSelector["accelerator-type"]; got != want {
 			t.Errorf("nodes %q: accelerator-type %q, want %q", values, got, want)

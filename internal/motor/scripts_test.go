@@ -10,7 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
-	"github.com/mlplat/kubectl-mlplat/internal/motor"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/config"
+	"github.com/mlplat/kubectl-mlplat/internal/motor/objects"
 	"github.com/mlplat/kubectl-mlplat/test/motorfixture"
 )
 
@@ -27,7 +28,7 @@ func TestBashReadsTheValuesAsMeant(t *testing.T) {
 		}
 	}`
 	memory := emptyMemory()
-	parse(t, input).PinServiceID(memory, mustParseTime(t, "2026-06-30T16:00:01Z"))
+	objects.PinServiceID(parse(t, input), memory, mustParseTime(t, "2026-06-30T16:00:01Z"))
 	want := map[string]string{
 		"SHARED": "own", "DERIVED": "/opt/lib:none", "TEXT": text, "FLAG": "True", "NOTHING": "None", "NUMBER": "1.10",
 		"OBJECT": `{"a":["$BASE",1]}`, "MODEL_NAME": `$(echo no)"`, "ENGINE_TYPE": "vllm", "NORTH_PLATFORM": "None",
@@ -70,7 +71,7 @@ func TestAUsedCheckoutGivesTheSameScripts(t *testing.T) {
 	}
 	clean, used := inputOf(t, motorfixture.June), inputOf(t, motorfixture.June)
 	var err error
-	if used.Scripts, err = motor.ReadCheckout(checkout); err != nil {
+	if used.Scripts, err = config.ReadCheckout(checkout); err != nil {
 		t.Fatal(err)
 	}
 	got := configMap(t, render(t, used, bundle.Memory{}))
@@ -86,7 +87,7 @@ func TestAnIncompleteCheckoutNamesWhatItLacks(t *testing.T) {
 	checkout := motorfixture.Checkout(motorfixture.Newer)
 	delete(checkout, "probe/probe.py")
 	delete(checkout, "prestop/prestop.sh")
-	if _, err := motor.ReadCheckout(checkout); err == nil || err.Error() != "it lacks probe/probe.py, prestop/prestop.sh" {
+	if _, err := config.ReadCheckout(checkout); err == nil || err.Error() != "it lacks probe/probe.py, prestop/prestop.sh" {
 		t.Errorf("got %v", err)
 	}
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 )
 
+// StackAPIVersion starts a stack file, and so tells it from the files of any other format.
+const StackAPIVersion = "mlplat/v1"
+
 // Request is what the command line says about the input.
 type Request struct {
 	Files []document.File

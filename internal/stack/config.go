@@ -16,11 +16,12 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/component/llm"
 	"github.com/mlplat/kubectl-mlplat/internal/component/model"
 	"github.com/mlplat/kubectl-mlplat/internal/render"
+	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
 const (
 	// APIVersion is the only version of the stack file.
-	APIVersion = "mlplat/v1"
+	APIVersion = source.StackAPIVersion
 	// DefaultFile is read when no file is named.
 	DefaultFile = "mlplat.yaml"
 )

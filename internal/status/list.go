@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
@@ -71,7 +72,7 @@ type workloadKey struct{ namespace, name string }
 func (c workloadCache) of(ctx context.Context, b *bundle.Bundle) ([]*unstructured.Unstructured, error) {
 	var live []*unstructured.Unstructured
 	for _, object := range b.Objects {
-		if ref := object.Ref(); ref.IsWorkload() {
+		if ref := object.Ref(); kinds.IsWorkload(ref.Kind) {
 			list := c.list(ctx, ref.Kind)
 			if list.err != nil {
 				return nil, fmt.Errorf("reading the workloads of release %s: %w", b.Release, list.err)

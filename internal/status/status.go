@@ -11,6 +11,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/upgrade"
@@ -55,7 +56,7 @@ func read(ctx context.Context, client *kube.Client, revision *release.Revision) 
 		return nil, err
 	}
 	for _, object := range b.Objects {
-		if ref := object.Ref(); ref.IsWorkload() && snapshot.Forbidden[ref] {
+		if ref := object.Ref(); kinds.IsWorkload(ref.Kind) && snapshot.Forbidden[ref] {
 			return nil, fmt.Errorf("you may not read %s in namespace %s, so the state of release %s is unknown", ref, b.Namespace, b.Release)
 		}
 	}
