@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,7 +30,7 @@ func (s *Suite) NewFixtureIn(t testing.TB, namespace string) *Fixture {
 		if apierrors.IsNotFound(err) {
 			return nil
 		}
-		return fmt.Errorf("namespace %s of an earlier run is still there (%v)", namespace, err)
+		return errors.Join(fmt.Errorf("namespace %s of an earlier run is still there", namespace), err)
 	})
 	f.namespaces = append(f.namespaces, namespace)
 	f.createNamespace(namespace)
