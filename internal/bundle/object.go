@@ -21,6 +21,8 @@ type Object struct {
 	Shared bool `json:"shared,omitempty"`
 	// IfForbidden tells a user who may not write this object how to do without it.
 	IfForbidden string `json:"ifForbidden,omitempty"`
+	// AvoidGap tells the user how this workload can roll out without stopping all of its pods first.
+	AvoidGap string `json:"-"`
 }
 
 // Ref names an object in the release's namespace, or a cluster-scoped one.

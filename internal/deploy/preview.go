@@ -3,24 +3,28 @@ package deploy
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/mlplat/kubectl-mlplat/internal/check/downtime"
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
-// Preview returns the plan that a deploy would execute. It runs only the checks that can adjust a plan, and refuses nothing.
+// Preview returns the plan that a deploy would execute. It runs only downtime and the checks that can adjust a plan, and refuses nothing.
 func (r Runner) Preview(ctx context.Context, request Deploy, options Options) (*plan.Plan, error) {
 	preview := r.newRun(request, options)
 	// Nothing is recorded, so there is no need to ask the cluster who we are.
 	preview.user = "unknown"
-	p, err := preview.propose(ctx, registry.Adjusting())
+	p, err := preview.propose(ctx, append(registry.Adjusting(), downtime.Check()))
 	if err != nil {
 		return nil, err
 	}
-	r.Console.Findings(p.reviews.All())
+	gaps := slices.DeleteFunc(p.checked.Findings, func(f finding.Finding) bool { return f.Check != downtime.Name })
+	r.Console.Findings(append(p.reviews.All(), gaps...))
 	for _, change := range p.plan.Changes {
 		if obstacle := describeObstacle(change, p.plan.Answer(change), options.Adopt); obstacle != "" {
 			r.Console.Warnf("%s: %s", change.Ref(), obstacle)

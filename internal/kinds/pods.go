@@ -38,6 +38,8 @@ type PodSet struct {
 	Claims []corev1.PersistentVolumeClaim
 	// StartsFirst means that a rollout stops no old pod until a new one is ready.
 	StartsFirst bool
+	// StopsAll means that a rollout may stop every old pod before a new one is ready.
+	StopsAll bool
 }
 
 // PodSets returns the pods that an object asks for. Nil, and an object that is no workload, ask for none.
@@ -80,10 +82,11 @@ func withoutSuffix(name string) string { return name[:max(0, strings.LastIndexBy
 
 // replicatedSpec has the fields that matter of both a Deployment's spec and a StatefulSet's.
 type replicatedSpec struct {
-	Replicas             *int32                         `json:"replicas"`
-	Template             corev1.PodTemplateSpec         `json:"template"`
-	Strategy             appsv1.DeploymentStrategy      `json:"strategy"`
-	VolumeClaimTemplates []corev1.PersistentVolumeClaim `json:"volumeClaimTemplates"`
+	Replicas             *int32                           `json:"replicas"`
+	Template             corev1.PodTemplateSpec           `json:"template"`
+	Strategy             appsv1.DeploymentStrategy        `json:"strategy"`
+	UpdateStrategy       appsv1.StatefulSetUpdateStrategy `json:"updateStrategy"`
+	VolumeClaimTemplates []corev1.PersistentVolumeClaim   `json:"volumeClaimTemplates"`
 }
 
 type replicated struct {
@@ -101,7 +104,10 @@ func statefulSetPods(object *unstructured.Unstructured) ([]PodSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []PodSet{typed.Spec.podSet(bundle.RefOf(object))}, nil
+	set := typed.Spec.podSet(bundle.RefOf(object))
+	rolling := ptr.Deref(typed.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
+	set.StopsAll = max(1, scaled(rolling.MaxUnavailable, intstr.FromInt32(1), set.Replicas, false)) >= set.Replicas
+	return []PodSet{set}, nil
 }
 
 func deploymentPods(object *unstructured.Unstructured) ([]PodSet, error) {
@@ -110,19 +116,27 @@ func deploymentPods(object *unstructured.Unstructured) ([]PodSet, error) {
 		return nil, err
 	}
 	set := typed.Spec.podSet(bundle.RefOf(object))
-	set.StartsFirst = startsFirst(typed.Spec.Strategy, set.Replicas)
+	unavailable := maxUnavailable(typed.Spec.Strategy, set.Replicas)
+	set.StartsFirst, set.StopsAll = unavailable == 0 && set.Replicas > 0, unavailable >= set.Replicas
 	return []PodSet{set}, nil
 }
 
-// startsFirst rounds as the Deployment controller does.
-func startsFirst(strategy appsv1.DeploymentStrategy, replicas int) bool {
+// maxUnavailable is how many pods a rollout may be short of. It rounds as the Deployment controller does.
+func maxUnavailable(strategy appsv1.DeploymentStrategy, replicas int) int {
 	if strategy.Type == appsv1.RecreateDeploymentStrategyType {
-		return false
+		return replicas
 	}
 	rolling := ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateDeployment{})
 	byDefault := intstr.FromString("25%")
+	unavailable := scaled(rolling.MaxUnavailable, byDefault, replicas, false)
+	if scaled(rolling.MaxSurge, byDefault, replicas, true) == 0 {
+		return max(1, unavailable)
+	}
+	return unavailable
+}
+
+func scaled(value *intstr.IntOrString, byDefault intstr.IntOrString, replicas int, roundUp bool) int {
 	// The server refuses a value that does not parse.
-	surge, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(rolling.MaxSurge, byDefault), replicas, true)
-	unavailable, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(rolling.MaxUnavailable, byDefault), replicas, false)
-	return surge > 0 && unavailable == 0
+	pods, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(value, byDefault), replicas, roundUp)
+	return pods
 }

@@ -37,13 +37,13 @@ func (c *Component) Server(deploymentName, serviceName string, spec *component.S
 	}
 	deployment := c.Deployment(deploymentName, p.Role, p.Settings, *spec.Replicas, template)
 	deployment.Spec.Strategy = strategy(spec.Strategy, template.Spec)
-	if spec.Autoscale == nil {
-		c.Add(step, deployment)
-		return
+	if spec.Autoscale != nil {
+		deployment.Spec.Replicas = nil
 	}
-	deployment.Spec.Replicas = nil
-	c.Add(step, deployment)
-	c.Add(step, Autoscaler(deployment.ObjectMeta, spec.Autoscale)).Origin = c.Places.Origin(c.Path + ".autoscale")
+	c.Add(step, deployment).AvoidGap = "set " + c.Path + ".strategy to {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}, which needs room for one more pod"
+	if spec.Autoscale != nil {
+		c.Add(step, Autoscaler(deployment.ObjectMeta, spec.Autoscale)).Origin = c.Places.Origin(c.Path + ".autoscale")
+	}
 }
 
 // Autoscaler returns the HorizontalPodAutoscaler of a Deployment.

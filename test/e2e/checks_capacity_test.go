@@ -88,7 +88,7 @@ func TestCapacityOfAFullCluster(t *testing.T) {
 	checkedRun(t, f.Runner, 3, "scale", harness.Release, "web=3").are("error capacity").one("no room for 1 new pod", "cpu is short: none is free").result.WroteNothing()
 
 	f.Stack(stack, f.OnOwnNodes(), "web", 2)
-	checksPass(t, f.Runner).are("warning capacity").one("maxSurge 0", "one pod short")
+	checksPass(t, f.Runner).are("warning downtime").one("maxSurge 0", "one pod short")
 	checksWantSurge(f, "web", "0")
 
 	// What is pruned makes room.
@@ -112,7 +112,7 @@ func TestCapacityHonoursAntiAffinity(t *testing.T) {
 	checksRefuse(t, f.Runner, "--set", "apps.web.replicas=3").are("error capacity").one("anti-affinity")
 	checksPass(t, f.Runner).are()
 	checksRefuse(t, f.Runner, "--set", "apps.web.replicas=3").are("error capacity").one("anti-affinity")
-	checksPass(t, f.Runner, "--set", "apps.web.image=web:2").are("warning capacity").one("maxSurge 0")
+	checksPass(t, f.Runner, "--set", "apps.web.image=web:2").are("warning downtime").one("maxSurge 0")
 
 	f.Node(simulator.Node{})
 	checksPass(t, f.Runner, "--set", "apps.web.image=web:3").are()

@@ -47,7 +47,7 @@ func TestQuotaSumsThePlanAndCountsWhatTheReleaseHolds(t *testing.T) {
 	checksPass(t, editor).are()
 
 	checkedRun(t, editor, 3, "scale", harness.Release, "web=3").are("error quota").result.WroteNothing()
-	checksPass(t, editor, "--set", "apps.web.image=web:2").are("warning quota").one("Deployment/web", "maxSurge 0")
+	checksPass(t, editor, "--set", "apps.web.image=web:2").are("warning downtime").one("Deployment/web", "maxSurge 0")
 	checksWantSurge(f, "web", "0")
 	checksPass(t, editor, "--set", "apps.web.image=web:2").are().result.WroteNothing()
 

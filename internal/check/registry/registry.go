@@ -8,6 +8,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/admission"
 	"github.com/mlplat/kubectl-mlplat/internal/check/capacity"
 	"github.com/mlplat/kubectl-mlplat/internal/check/data"
+	"github.com/mlplat/kubectl-mlplat/internal/check/downtime"
 	"github.com/mlplat/kubectl-mlplat/internal/check/namespace"
 	"github.com/mlplat/kubectl-mlplat/internal/check/ownership"
 	"github.com/mlplat/kubectl-mlplat/internal/check/ports"
@@ -43,6 +44,7 @@ func All() []check.Check {
 		references.Check(),
 		capacity.Check(),
 		scheduler.Check(),
+		downtime.Check(),
 	}
 }
 

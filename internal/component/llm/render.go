@@ -17,6 +17,9 @@ import (
 // labelInstanceNumber holds the number of an instance within its role.
 const labelInstanceNumber = bundle.KeyPrefix + "llm-instance"
 
+// avoidGap is all that helps an instance that must give up its accelerators before its successor can start.
+const avoidGap = "first scale to a second instance, so that one serves while the other updates"
+
 // renderer adds the objects of one LLM component.
 type renderer struct {
 	*render.Component
@@ -77,7 +80,7 @@ func (r *renderer) addReplicas(pool Pool, step string) {
 	if r.spec.Autoscale != nil {
 		deployment.Spec.Replicas = nil
 	}
-	r.Add(step, deployment)
+	r.Add(step, deployment).AvoidGap = avoidGap
 	if r.spec.Autoscale != nil {
 		r.Add(step, render.Autoscaler(hpaMeta, r.spec.Autoscale)).Origin = r.Places.Origin(r.Path + ".autoscale")
 	}
@@ -111,13 +114,15 @@ func (r *renderer) addInstance(pool Pool, index int32, step string) {
 		r.Add(step, service).Origin = origin
 	}
 	if *pool.Pods > 1 {
-		r.Add(step, r.group(name, pool, p, selector)).Origin = origin
+		added := r.Add(step, r.group(name, pool, p, selector))
+		added.Origin, added.AvoidGap = origin, avoidGap
 		return
 	}
 	deployment := r.Deployment(name, pool.Role, pool.PodSettings, 1, r.engineTemplate(pool, p))
 	deployment.Spec.Selector = selector
 	r.enqueue(&deployment.ObjectMeta, pool)
-	r.Add(step, deployment).Origin = origin
+	added := r.Add(step, deployment)
+	added.Origin, added.AvoidGap = origin, avoidGap
 }
 
 // engineTemplate finishes an engine's pod, and makes the wait as long as replacing it may take.

@@ -1,0 +1,95 @@
+package downtime
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
+)
+
+// checkServices warns of addresses that lead nowhere for a while, although their pods may be running.
+func (r *review) checkServices() {
+	for _, service := range r.With(plan.Updated, plan.Deleted) {
+		if service.Ref().Kind != kinds.Service || r.down[service.Component] || !r.leadsToReadyPods(service.Live) {
+			continue
+		}
+		switch {
+		case service.Action == plan.Deleted:
+			r.checkDeletion(service)
+		case !bundle.SameAt(service.Live, service.Manifest, "spec", "selector"):
+			r.checkSelector(service)
+		}
+		r.checkNodePorts(service)
+	}
+}
+
+// leadsToReadyPods looks beyond the release, since an adopted Service may select anybody's pods.
+func (r *review) leadsToReadyPods(service *unstructured.Unstructured) bool {
+	for _, live := range r.Snapshot.Objects {
+		ready, _, _ := unstructured.NestedInt64(live.Object, "status", "readyReplicas")
+		if ready > 0 && selects(service, live) {
+			return true
+		}
+	}
+	return false
+}
+
+// backends returns the workloads whose planned pods a Service selects.
+func (r *review) backends(service *unstructured.Unstructured) []*workload {
+	return where(r.workloads, func(w *workload) bool { return w.replicas > 0 && selects(service, w.Manifest) })
+}
+
+// isTooEarly reports whether an operation sends traffic to a planned Service before that has a ready pod.
+func (r *review) isTooEarly(op *plan.Operation, service *unstructured.Unstructured) bool {
+	backends := r.backends(service)
+	return len(backends) > 0 && !slices.ContainsFunc(backends, func(w *workload) bool {
+		return w.Serves() && selects(service, w.Live) || w.isReadyBefore(op)
+	})
+}
+
+func (r *review) checkDeletion(service *plan.Change) {
+	why, early := r.handoverFrom(service)
+	// A component that stays keeps its own address. It loses only that of an instance which it no longer wants.
+	isLate := func(w *workload) bool {
+		mayReplace := r.Bundle.Component(service.Component) == nil || w.Component == service.Component && r.isNew(w.role())
+		return mayReplace && w.StartsPods() && !w.isReadyBefore(r.Write(service.Ref()))
+	}
+	if early && slices.ContainsFunc(r.workloads, isLate) {
+		r.warn(service, reason{why.cause + ", so it is deleted before what replaces it is ready", why.remedy})
+	}
+}
+
+func (r *review) checkSelector(service *plan.Change) {
+	move := r.Write(service.Ref())
+	if r.isTooEarly(move, service.Manifest) {
+		why := r.whyEarly(service)
+		r.warn(service, reason{why.cause + ", so it moves to its new pods before they are ready", why.remedy})
+		return
+	}
+	old := where(r.workloads, func(w *workload) bool { return w.Serves() && selects(service.Live, w.Live) })
+	stops := gapBetween(old, r.backends(service.Live))
+	followsMove := func(stop *plan.Operation) bool {
+		return stop.Follows(func(op *plan.Operation) bool { return op == move })
+	}
+	if len(stops) > 0 && len(r.backends(service.Manifest)) > 0 && !slices.ContainsFunc(stops, followsMove) {
+		why := r.whyItStops(old[0])
+		r.warn(service, reason{fmt.Sprintf("it still leads to %s when that stops: %s", old[0].Ref(), why.cause), why.remedy})
+	}
+}
+
+// checkNodePorts follows each port that the holder gives to another Service.
+func (r *review) checkNodePorts(holder *plan.Change) {
+	release := firstOperation(r.Plan, holder)[0]
+	for _, taker := range r.With(plan.Created, plan.Updated) {
+		for _, port := range plan.NodePorts(taker.Manifest) {
+			if taker != holder && slices.Contains(plan.NodePorts(holder.Live), port) && r.isTooEarly(release, taker.Manifest) {
+				why := r.whyEarly(holder)
+				r.warn(holder, reason{fmt.Sprintf("%s, so node port %d leaves it before the pods of %s are ready", why.cause, port, taker.Ref()), why.remedy})
+			}
+		}
+	}
+}
