@@ -204,21 +204,6 @@ func (k *Kafka) SetDefaults(defaults component.PodSettings) {
 	}
 }
 
-// toolDefaults runs the UI and the exporter where the brokers run, without the brokers' sizes and variables.
-func (k *Kafka) toolDefaults(image string, defaults component.PodSettings) component.PodSettings {
-	defaults.Needs = nil
-	return component.PodSettings{
-		Image:            image,
-		ImagePullPolicy:  k.ImagePullPolicy,
-		ImagePullSecrets: k.ImagePullSecrets,
-		NodeSelector:     k.NodeSelector,
-		Tolerations:      k.Tolerations,
-		Labels:           k.Labels,
-		Annotations:      k.Annotations,
-		ServiceAccount:   k.ServiceAccount,
-	}.Inherit(defaults)
-}
-
 // Counts lists the brokers and the quorum.
 func (k *Kafka) Counts() []component.Count {
 	return []component.Count{
@@ -233,4 +218,19 @@ func (k *Kafka) PortList() string {
 		return ""
 	}
 	return "external.nodePorts"
+}
+
+// toolDefaults runs the UI and the exporter where the brokers run, without the brokers' sizes and variables.
+func (k *Kafka) toolDefaults(image string, defaults component.PodSettings) component.PodSettings {
+	tool := defaults
+	tool.Image = image
+	tool.ImagePullPolicy = k.ImagePullPolicy
+	tool.ImagePullSecrets = k.ImagePullSecrets
+	tool.NodeSelector = k.NodeSelector
+	tool.Tolerations = k.Tolerations
+	tool.Labels = k.Labels
+	tool.Annotations = k.Annotations
+	tool.ServiceAccount = k.ServiceAccount
+	tool.Needs = nil
+	return tool
 }

@@ -68,3 +68,13 @@ func TestKafkaPartsInherit(t *testing.T) {
 		t.Errorf("UI: %+v", ui)
 	}
 }
+
+func TestToolsFollowTheBrokersEmptyList(t *testing.T) {
+	cfg, err := loadKafka("tolerations: [{key: spot}]", "events", "tolerations: [], ui: true")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if k := cfg.Kafka["events"]; len(k.QuorumPods.Tolerations) > 0 || len(k.UI.Tolerations) > 0 {
+		t.Errorf("the quorum tolerates %v, and the UI %v", k.QuorumPods.Tolerations, k.UI.Tolerations)
+	}
+}

@@ -184,7 +184,10 @@ func (l *LLM) SetDefaults(defaults component.PodSettings) {
 	if token := l.Weights.Token; token != nil {
 		token.Key = cmp.Or(token.Key, "token")
 	}
+	inherited := l.PodSettings
+	inherited.Args = nil // A role's arguments add to these, and replace nothing.
 	for _, role := range l.roles() {
+		role.DropNeedlessEmptyLists(inherited)
 		role.Count = cmp.Or(role.Count, new(int32(1)))
 	}
 	if l.Autoscale != nil {
