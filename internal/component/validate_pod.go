@@ -86,8 +86,13 @@ func (v *Validator) Env(at, name string, e EnvValue) {
 	}
 }
 
+// IsDeviceName reports whether a device plugin could offer a resource of this name.
+func IsDeviceName(name string) bool {
+	return device.IsExtended(corev1.ResourceName(name)) && len(validation.IsQualifiedName(name)) == 0
+}
+
 func (v *Validator) resources(at string, p *PodSettings) {
-	if p.AcceleratorResource != "" && (!device.IsExtended(p.AcceleratorName()) || len(validation.IsQualifiedName(p.AcceleratorResource)) > 0) {
+	if p.AcceleratorResource != "" && !IsDeviceName(p.AcceleratorResource) {
 		v.Errorf(at+".acceleratorResource", "%q is not a device's resource name, such as %s or huawei.com/Ascend910", p.AcceleratorResource, DefaultAcceleratorResource)
 	}
 	if p.Accelerators != nil {
@@ -97,12 +102,13 @@ func (v *Validator) resources(at string, p *PodSettings) {
 	for key, list := range map[string]corev1.ResourceList{"requests": p.Resources.Requests, "limits": p.Resources.Limits} {
 		for name, quantity := range list {
 			entry := at + ".resources." + key + "." + string(name)
+			hasPrefix := strings.Contains(string(name), "/") || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
 			switch {
 			case slices.Contains([]string{"gpu", "gpus", "npu"}, string(name)):
 				v.Errorf(entry, "unknown resource; set accelerators on the component, or write the full name, such as %s", DefaultAcceleratorResource)
 			case device.IsExtended(name) && quantity.MilliValue()%1000 != 0:
 				v.Errorf(entry, "must be a whole number, since pods cannot share a device")
-			case !strings.Contains(string(name), "/") && !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) && !slices.Contains(builtIn, string(name)):
+			case !hasPrefix && !slices.Contains(builtIn, string(name)):
 				v.Errorf(entry, "unknown resource%s", document.Hint(string(name), builtIn))
 			case quantity.Sign() < 0:
 				v.Errorf(entry, "cannot be negative")

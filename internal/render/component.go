@@ -60,7 +60,12 @@ func (c *Component) Add(step string, object any) *bundle.Object {
 		c.Errorf(c.Path, "%s is also made by %s; rename one of the two", ref, c.Places.Origin(owner))
 	}
 	c.builder.owners[ref] = c.Path
-	c.builder.bundle.Objects = append(c.builder.bundle.Objects, bundle.Object{Manifest: manifest, Component: c.Name, Step: step, Origin: c.Places.Origin(c.Path)})
+	c.builder.bundle.Objects = append(c.builder.bundle.Objects, bundle.Object{
+		Manifest:  manifest,
+		Component: c.Name,
+		Step:      step,
+		Origin:    c.Places.Origin(c.Path),
+	})
 	return &c.builder.bundle.Objects[len(c.builder.bundle.Objects)-1]
 }
 

@@ -25,7 +25,8 @@ func (p *Pod) UserMounts(dir string) bool {
 
 func (c *Component) addMounts(at string, spec *corev1.PodSpec, container *corev1.Container, mounts []component.Mount) {
 	for i, mount := range mounts {
-		if slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return path.Clean(m.MountPath) == path.Clean(mount.MountPath) }) {
+		samePath := func(m corev1.VolumeMount) bool { return path.Clean(m.MountPath) == path.Clean(mount.MountPath) }
+		if slices.ContainsFunc(container.VolumeMounts, samePath) {
 			c.Errorf(fmt.Sprintf("%s.mounts[%d].mountPath", at, i), "something else is already mounted at %s in %s; choose another path", mount.MountPath, c.Name)
 		}
 		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{

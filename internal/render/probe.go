@@ -29,8 +29,9 @@ func setProbes(container *corev1.Container, settings component.PodSettings) {
 	container.StartupProbe = component.MergedProbe(container.StartupProbe, settings.StartupProbe)
 	container.LivenessProbe = component.MergedProbe(container.LivenessProbe, settings.LivenessProbe)
 	// A server that has no /health must not be killed by a built-in startup probe that still asks for it.
-	if own, startup := settings.LivenessProbe, container.StartupProbe; hasHandler(own) && startup != nil && !hasHandler(settings.StartupProbe) {
-		startup.ProbeHandler = *own.ProbeHandler.DeepCopy()
+	builtInStartup := container.StartupProbe != nil && !hasHandler(settings.StartupProbe)
+	if builtInStartup && hasHandler(settings.LivenessProbe) {
+		container.StartupProbe.ProbeHandler = *settings.LivenessProbe.ProbeHandler.DeepCopy()
 	}
 	for _, probe := range probesOf(container) {
 		if !hasHandler(probe) && container.ReadinessProbe != nil {

@@ -69,7 +69,8 @@ func likelySlip(root *document.Node, path, text string) string {
 		return ""
 	}
 	// With an image under defaults, a misspelt name would deploy a second copy.
-	inFiles := slices.DeleteFunc(slices.Sorted(maps.Keys(section.Fields)), func(name string) bool { return section.Fields[name].Place.File == document.SetFlag })
+	addedBySet := func(name string) bool { return section.Fields[name].Place.File == document.SetFlag }
+	inFiles := slices.DeleteFunc(slices.Sorted(maps.Keys(section.Fields)), addedBySet)
 	if meant := document.Suggest(keys[1], inFiles); meant != "" {
 		return fmt.Sprintf("no component is named %q; did you mean %q? To add one, give --set '%[3]s.%[1]s={}' first", keys[1], meant, keys[0])
 	}

@@ -14,7 +14,13 @@ func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 	for _, entry := range components {
 		endpoints[entry.Name] = entry.Spec.Endpoint(entry.Name, c.Namespace)
 	}
-	builder := render.NewBuilder(render.Stack{Release: c.Name, Namespace: c.Namespace, Places: c.places, Memory: memory, Endpoints: endpoints})
+	builder := render.NewBuilder(render.Stack{
+		Release:   c.Name,
+		Namespace: c.Namespace,
+		Places:    c.places,
+		Memory:    memory,
+		Endpoints: endpoints,
+	})
 	for _, entry := range components {
 		entry.Spec.Render(builder.Component(entry.Name, entry.Kind, entry.Path))
 	}

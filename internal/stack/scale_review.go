@@ -11,6 +11,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
@@ -92,7 +93,7 @@ func movesPort(componentName string, ports []bundle.Port, settled bundle.Assignm
 func autoscaledElsewhere(situation source.Situation) []finding.Finding {
 	recorded, planned := manifests(situation.Last.Bundle), manifests(situation.Bundle)
 	var findings []finding.Finding
-	for _, autoscaler := range situation.Live.OfKind("HorizontalPodAutoscaler") {
+	for _, autoscaler := range situation.Live.OfKind(kinds.Autoscaler) {
 		target, _, _ := unstructured.NestedStringMap(autoscaler.Object, "spec", "scaleTargetRef")
 		ref := bundle.Ref{Kind: target["kind"], Name: target["name"]}
 		if recorded[ref] != nil && planned[ref] != nil && !bundle.SameAt(recorded[ref], planned[ref], "spec", "replicas") {

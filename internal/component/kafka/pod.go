@@ -175,7 +175,11 @@ func (r renderer) spread(role string) *corev1.Affinity {
 
 // runUnprivileged meets the restricted Pod Security level. The images name their users, which the kubelet cannot check.
 func runUnprivileged(p *render.Pod) {
-	p.Spec.SecurityContext = &corev1.PodSecurityContext{RunAsNonRoot: new(true), RunAsUser: new(int64(userID)), RunAsGroup: new(int64(userID))}
+	p.Spec.SecurityContext = &corev1.PodSecurityContext{
+		RunAsNonRoot: new(true),
+		RunAsUser:    new(int64(userID)),
+		RunAsGroup:   new(int64(userID)),
+	}
 	p.Container.SecurityContext = &corev1.SecurityContext{Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}}}
 }
 

@@ -123,7 +123,10 @@ func (r renderer) claimTemplate(role string, size resource.Quantity) corev1.Pers
 	if r.spec.Mode == ModeKRaft {
 		identity[AnnotationClusterID] = r.clusterID()
 	}
-	meta := r.Meta(dataVolume, role, component.PodSettings{Labels: storage.Labels, Annotations: component.Merged(storage.Annotations, identity)})
+	meta := r.Meta(dataVolume, role, component.PodSettings{
+		Labels:      storage.Labels,
+		Annotations: component.Merged(storage.Annotations, identity),
+	})
 	meta.Namespace = ""
 	return corev1.PersistentVolumeClaim{
 		ObjectMeta: meta,

@@ -38,7 +38,9 @@ func (r renderer) addTool(step string, p render.Pod, nodePort *component.NodePor
 	r.Expose(service, 0, p.Path+".nodePort", nodePort)
 	r.Add(step, service)
 	// The tools stop with the last broker.
-	r.Add(step, r.Deployment(service.Name, p.Role, p.Settings, min(*r.spec.Brokers, 1), r.PodTemplate(p))).Origin = r.Places.Origin(p.Path)
+	replicas := min(*r.spec.Brokers, 1)
+	deployment := r.Deployment(service.Name, p.Role, p.Settings, replicas, r.PodTemplate(p))
+	r.Add(step, deployment).Origin = r.Places.Origin(p.Path)
 }
 
 func (r renderer) uiPod(ui *UI) render.Pod {

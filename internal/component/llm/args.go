@@ -80,8 +80,9 @@ func refuseOwnedFlags(v *component.Validator, at string, args []string, owned []
 
 // include also knows abbreviations, which Python's argparse accepts.
 func (f ownedFlags) include(name string) bool {
+	mayAbbreviate := strings.HasPrefix(name, "--") && len(name) >= len("--tp")
 	return slices.ContainsFunc(strings.Fields(f.names), func(owned string) bool {
-		return owned == name || len(name) >= len("--tp") && strings.HasPrefix(owned, name) && strings.HasPrefix(name, "--")
+		return owned == name || mayAbbreviate && strings.HasPrefix(owned, name)
 	})
 }
 

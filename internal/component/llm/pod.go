@@ -54,7 +54,11 @@ func (r *renderer) enginePod(pool Pool) render.Pod {
 	addRDMA(&p, pool.RDMA)
 	if *pool.Accelerators > 0 {
 		// Nodes with accelerators are commonly tainted with the resource's name.
-		p.Spec.Tolerations = []corev1.Toleration{{Key: string(pool.AcceleratorName()), Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule}}
+		p.Spec.Tolerations = []corev1.Toleration{{
+			Key:      string(pool.AcceleratorName()),
+			Operator: corev1.TolerationOpExists,
+			Effect:   corev1.TaintEffectNoSchedule,
+		}}
 	}
 	if r.spec.Volcano != nil {
 		p.Spec.SchedulerName = "volcano"
@@ -110,7 +114,10 @@ func addSharedMemory(p *render.Pod, pool Pool) {
 	if *pool.Accelerators > 1 || *pool.Pods > 1 {
 		size = resource.MustParse("16Gi")
 	}
-	p.Mount(component.Mount{MountPath: dir, EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory, SizeLimit: cmp.Or(pool.SharedMemory, &size)}})
+	p.Mount(component.Mount{MountPath: dir, EmptyDir: &corev1.EmptyDirVolumeSource{
+		Medium:    corev1.StorageMediumMemory,
+		SizeLimit: cmp.Or(pool.SharedMemory, &size),
+	}})
 }
 
 func addRDMA(p *render.Pod, rdma *RDMA) {

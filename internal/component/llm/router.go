@@ -54,7 +54,8 @@ func (r *renderer) addRouter() {
 		// It refuses to start with an empty list.
 		replicas = 0
 	}
-	r.Add(step, r.Deployment(name, RoleRouter, router.PodSettings, replicas, r.PodTemplate(p))).Origin = r.Places.Origin(at)
+	deployment := r.Deployment(name, RoleRouter, router.PodSettings, replicas, r.PodTemplate(p))
+	r.Add(step, deployment).Origin = r.Places.Origin(at)
 }
 
 // routerGates hold a static router back until its whole list is ready: it would send requests to one that is still loading.

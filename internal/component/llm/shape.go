@@ -128,7 +128,12 @@ func (l *LLM) validateGroup(v *component.Validator, at string, p Pool) {
 	if l.Engine == EngineCustom && len(p.Command) == 0 {
 		v.Errorf(at+".command", "is required with several pods, because a supervisor starts the engine in place of the image's entry point")
 	}
-	for key, probe := range map[string]*corev1.Probe{"startupProbe": p.StartupProbe, "readinessProbe": p.ReadinessProbe, "livenessProbe": p.LivenessProbe} {
+	probes := map[string]*corev1.Probe{
+		"startupProbe":   p.StartupProbe,
+		"readinessProbe": p.ReadinessProbe,
+		"livenessProbe":  p.LivenessProbe,
+	}
+	for key, probe := range probes {
 		if probe != nil && probe.ProbeHandler != (corev1.ProbeHandler{}) {
 			v.Errorf(document.Child(at, key), "takes only timings with several pods, since only the first one serves; set healthPath instead")
 		}

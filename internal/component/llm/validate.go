@@ -8,11 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/mlplat/kubectl-mlplat/internal/component"
-	"github.com/mlplat/kubectl-mlplat/internal/device"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
@@ -68,7 +64,7 @@ func (l *LLM) validateServing(v *component.Validator, at string) {
 	if slices.Contains([]int32{NIXLPort, BootstrapPort, RouterMetricsPort, SupervisorPort, RendezvousPort}, *l.Port) {
 		v.Errorf(at+".port", "%d is kept for traffic between the LLM's own pods; choose another", *l.Port)
 	}
-	if l.HealthPath != "" && (l.HealthPath[0] != '/' || strings.ContainsFunc(l.HealthPath, func(r rune) bool { return r <= ' ' || r > '~' })) {
+	if l.HealthPath != "" && !isURLPath(l.HealthPath) {
 		v.Errorf(at+".healthPath", "must be a URL's path, such as /health")
 	}
 	const day = 24 * time.Hour
@@ -78,6 +74,11 @@ func (l *LLM) validateServing(v *component.Validator, at string) {
 	if d := l.ShutdownTimeout.Duration; d < 0 || d > day {
 		v.Errorf(at+".shutdownTimeout", "must be from 0s to 24h, not %s", d)
 	}
+}
+
+func isURLPath(text string) bool {
+	needsEscaping := func(r rune) bool { return r <= ' ' || r > '~' }
+	return strings.HasPrefix(text, "/") && !strings.ContainsFunc(text, needsEscaping)
 }
 
 func (l *LLM) validateQueues(v *component.Validator, at string) {
@@ -106,7 +107,7 @@ func (i *Instances) validateOwn(v *component.Validator, at string) {
 		v.Errorf(at+".sharedMemory", "%s is less than a megabyte; write the unit, as in 16Gi", i.SharedMemory)
 	}
 	if rdma := i.RDMA; rdma != nil {
-		if !device.IsExtended(corev1.ResourceName(rdma.Resource)) || len(validation.IsQualifiedName(rdma.Resource)) > 0 {
+		if !component.IsDeviceName(rdma.Resource) {
 			v.Errorf(at+".rdma.resource", "must be the resource that your nodes offer, such as rdma/hca")
 		}
 		if rdma.Count != nil {
