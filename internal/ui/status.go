@@ -126,6 +126,8 @@ func describeDrift(d status.Drift) string {
 		return "is no longer marked as this release's"
 	case status.Leftover:
 		return "has yet to be pruned"
+	case status.Unrecorded:
+		return "is unrecorded: it was deployed for this release, and no deploy will update or prune it"
 	case status.Unreadable:
 		return "is unknown: you may not read it"
 	default:
