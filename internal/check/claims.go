@@ -64,7 +64,9 @@ func (in *Inspection) ClaimsFromTemplates() ([]NewClaim, error) {
 		}
 		for _, volume := range w.Template.Spec.Volumes {
 			if template := ptr.Deref(volume.Ephemeral, corev1.EphemeralVolumeSource{}).VolumeClaimTemplate; template != nil {
-				made = append(made, NewClaim{About: w.Subject(), Workload: w.Change.Ref(), Spec: template.Spec, Count: w.Replicas - w.LiveReplicas, Required: w.Starts()})
+				made = append(made, NewClaim{
+					About: w.Subject(), Workload: w.Change.Ref(), Spec: template.Spec, Count: w.Replicas - w.LiveReplicas, Required: w.Starts(),
+				})
 			}
 		}
 	}

@@ -123,7 +123,8 @@ func admitPods(in *check.Inspection, r *check.Report, explained map[*plan.Change
 		case t.Untried != nil && w.Starts():
 			untried = t.Untried
 		case t.LacksAccount && w.Starts():
-			r.Add(finding.Unknown, w.Subject(), "the pods cannot be tried before their service account exists", "to have them checked, create the account first")
+			r.Add(finding.Unknown, w.Subject(),
+				"the pods cannot be tried before their service account exists", "to have them checked, create the account first")
 		case check.RefusalOf(t.Refusal) == check.RefusedByAdmission:
 			r.Add(w.Severity(), w.Subject(), "the server would refuse the pods: "+check.ReasonOf(t.Refusal), podFix(t.Refusal))
 		}

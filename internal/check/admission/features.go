@@ -31,7 +31,9 @@ type feature struct {
 func features() []feature {
 	return []feature{
 		{name: "schedulingGates", since: 27, used: func(spec *corev1.PodSpec) bool { return len(spec.SchedulingGates) > 0 }},
-		{name: "a sidecar (an init container's restartPolicy)", since: 29, used: anyContainer(func(c *corev1.Container) bool { return c.RestartPolicy != nil })},
+		{name: "a sidecar (an init container's restartPolicy)", since: 29, used: anyContainer(func(c *corev1.Container) bool {
+			return c.RestartPolicy != nil
+		})},
 		{name: "a sleep hook (drain.method: kubelet)", since: 30, used: anyContainer(func(c *corev1.Container) bool {
 			return c.Lifecycle != nil && c.Lifecycle.PreStop != nil && c.Lifecycle.PreStop.Sleep != nil
 		})},
@@ -87,7 +89,8 @@ func checkFeatures(in *check.Inspection, r *check.Report) (map[*plan.Change]bool
 			case err != nil:
 				return lacking, err
 			case server.LessThan(version.MajorMinor(1, f.since)):
-				r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("%s needs Kubernetes 1.%d, and the cluster runs %s", f.name, f.since, server),
+				r.Add(finding.Error, check.SubjectOf(change),
+					fmt.Sprintf("%s needs Kubernetes 1.%d, and the cluster runs %s", f.name, f.since, server),
 					without+", or upgrade the cluster")
 			case in.Plan.Answer(change).Result != nil && f.used != nil:
 				r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("the server would drop %s without a word", f.name),

@@ -107,7 +107,8 @@ func (c *cluster) judge(r *check.Report) []*demand {
 			binding = append(binding, d)
 		}
 		if d.unmodelled != "" && d.Starts() {
-			r.Add(finding.Unknown, d.Subject(), "not checked in full: the placement leaves out "+d.unmodelled, "if the pods stay Pending, 'kubectl mlplat status' says why")
+			r.Add(finding.Unknown, d.Subject(),
+				"not checked in full: the placement leaves out "+d.unmodelled, "if the pods stay Pending, 'kubectl mlplat status' says why")
 		}
 	}
 	all := slices.Concat(binding, lenient)

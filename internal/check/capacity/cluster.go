@@ -78,7 +78,9 @@ type pool struct {
 const searchBudget = 2_000_000
 
 func newCluster(namespace string, nodes []stats.Node, demands []*demand) *cluster {
-	c := &cluster{namespace: namespace, nodes: nodes, demands: demands, nodeIndex: map[string]int{}, domains: map[string][]int{}, budget: searchBudget}
+	c := &cluster{
+		namespace: namespace, nodes: nodes, demands: demands, nodeIndex: map[string]int{}, domains: map[string][]int{}, budget: searchBudget,
+	}
 	for i, node := range nodes {
 		c.nodeIndex[node.Name] = i
 	}

@@ -29,7 +29,8 @@ func (c *cluster) explain(demands []*demand) (cause, fix string) {
 		return "no node can take the pods: " + c.describe(nodes), "check nodeSelector, affinity and tolerations against 'kubectl get nodes --show-labels'"
 	}
 	for i, name := range c.resources {
-		if first.request[i] > 0 && device.IsExtended(name) && !slices.ContainsFunc(c.nodes, func(node stats.Node) bool { return node.Allocatable[name] > 0 }) {
+		offers := func(node stats.Node) bool { return node.Allocatable[name] > 0 }
+		if first.request[i] > 0 && device.IsExtended(name) && !slices.ContainsFunc(c.nodes, offers) {
 			return fmt.Sprintf("no node has any %s", name), c.acceleratorFix()
 		}
 	}

@@ -24,9 +24,9 @@ func newNodeRoom(c *cluster, fitting []*demand, addsNodes bool) nodeRoom {
 			continue
 		}
 		room.takers[d] = true
-		room.peaks[d.Change.Ref()] = handover.Running
+		room.peaks[d.ID.Workload] = handover.Running
 		if d.Surges() && len(d.placed) > 0 && !d.queued() && !addsNodes {
-			room.peaks[d.Change.Ref()] = handover.Surging
+			room.peaks[d.ID.Workload] = handover.Surging
 		}
 	}
 	return room
@@ -57,7 +57,7 @@ func (n nodeRoom) Lack(state handover.State, taker bundle.Ref) string {
 				continue
 			}
 			s := n.sceneOf(state, func(d *demand) bool {
-				if d.Change.Ref() == taker {
+				if d.ID.Workload == taker {
 					return takerAtEnd
 				}
 				return othersFuller == (d.Heavier || d.Replicas > len(d.placed))
@@ -78,7 +78,7 @@ func (n nodeRoom) Lack(state handover.State, taker bundle.Ref) string {
 func (n nodeRoom) sceneOf(state handover.State, atEnd func(*demand) bool) scene {
 	s := scene{staying: map[*demand]int{}, placing: map[*demand]int{}}
 	for _, d := range n.demands {
-		staying, placing := d.podsIn(state[d.Change.Ref()], atEnd(d))
+		staying, placing := d.podsIn(state[d.ID.Workload], atEnd(d))
 		s.staying[d] = staying
 		if n.takers[d] {
 			s.placing[d] = placing

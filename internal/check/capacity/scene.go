@@ -57,7 +57,9 @@ func (c *cluster) problem(s scene) placement.Problem {
 	for _, d := range c.demands {
 		for _, apart := range d.separations {
 			if s.placing[d] > 0 && s.placing[apart.from] > 0 {
-				problem.Separations = append(problem.Separations, placement.Separation{A: groupOf[d], B: groupOf[apart.from], Domains: c.domainsOf(apart.topologyKey)})
+				problem.Separations = append(problem.Separations, placement.Separation{
+					A: groupOf[d], B: groupOf[apart.from], Domains: c.domainsOf(apart.topologyKey),
+				})
 			}
 		}
 	}

@@ -44,10 +44,11 @@ func (s *sequence) lack(taker bundle.Ref, phase Phase, givers []bundle.Ref) stri
 func (s *sequence) candidates(taker bundle.Ref, limit cost) []bundle.Ref {
 	byCost := map[cost][]bundle.Ref{}
 	var precede []bundle.Ref
+	later := s.successors(taker)
 	for _, p := range s.parties {
 		notAdmitted := s.state[p.ref] == Waiting && s.room.Peak(p.ref) != Waiting
 		switch {
-		case notAdmitted || s.state[p.ref] == Done || s.handsOver(taker, p.ref):
+		case notAdmitted || s.state[p.ref] == Done || slices.Contains(later, p.ref):
 		case s.precedes(p.ref, taker):
 			precede = append(precede, p.ref)
 		case p.cost <= limit:
@@ -57,8 +58,8 @@ func (s *sequence) candidates(taker bundle.Ref, limit cost) []bundle.Ref {
 	return slices.Concat(precede, byCost[free], byCost[delay], byCost[removal], byCost[outage])
 }
 
-// handsOver reports whether settled handovers lead from one change to another, so that the opposite one would close a cycle.
-func (s *sequence) handsOver(from, to bundle.Ref) bool {
+// successors lists a change and all that settled handovers put after it. Waiting for one of them would close a cycle.
+func (s *sequence) successors(from bundle.Ref) []bundle.Ref {
 	reached := []bundle.Ref{from}
 	for i := 0; i < len(reached); i++ {
 		for _, handover := range s.settled {
@@ -67,7 +68,7 @@ func (s *sequence) handsOver(from, to bundle.Ref) bool {
 			}
 		}
 	}
-	return slices.Contains(reached, to)
+	return reached
 }
 
 // fewest picks candidates that suffice and of which none can be spared, preferring early ones. All of them together must suffice.

@@ -146,8 +146,9 @@ func (s *sequence) awaitFreed(taker bundle.Ref) {
 			implied = max(implied, count)
 		}
 	}
+	later := s.successors(taker)
 	for _, handover := range s.freed[implied:] {
-		if !s.precedes(handover.From, taker) && !s.handsOver(taker, handover.From) {
+		if !s.precedes(handover.From, taker) && !slices.Contains(later, handover.From) {
 			handover.To = taker
 			s.adjustments.FreeFirst = append(s.adjustments.FreeFirst, handover)
 		}

@@ -132,7 +132,7 @@ func (c cards) fullest(adjustments plan.Adjustments) (held int, startable bool) 
 		held = max(held, sum)
 	}
 	edges := sequence{settled: adjustments.FreeFirst}
-	return held, !slices.ContainsFunc(edges.settled, func(h plan.Handover) bool { return edges.handsOver(h.To, h.From) })
+	return held, !slices.ContainsFunc(edges.settled, func(h plan.Handover) bool { return slices.Contains(edges.successors(h.To), h.From) })
 }
 
 func TestNoOrderThatIsLeftOpenExceedsTheRoom(t *testing.T) {

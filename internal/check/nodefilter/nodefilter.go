@@ -29,7 +29,9 @@ type Filter struct {
 // New returns the filter of a pod that mounts these volumes.
 func New(pod *corev1.Pod, volumes []*corev1.PersistentVolume) *Filter {
 	spec := &pod.Spec
-	f := &Filter{NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations, required: nodeaffinity.GetRequiredNodeAffinity(pod)}
+	f := &Filter{
+		NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations, required: nodeaffinity.GetRequiredNodeAffinity(pod),
+	}
 	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
 		f.NodeAffinity = spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 	}

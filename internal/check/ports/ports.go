@@ -21,7 +21,8 @@ func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 	for _, change := range in.Plan.Changes {
 		// The survey saw this port free, so someone has taken it since.
 		if check.RefusalOf(in.Plan.Answer(change).Rejection) == check.RefusedPort && !hasNoFreePort(in.Collisions, change.Ref().Name) {
-			r.Add(finding.Error, check.SubjectOf(change), check.ReasonOf(in.Plan.Answer(change).Rejection), "run again with --on-conflict=auto, or name another port")
+			r.Add(finding.Error, check.SubjectOf(change),
+				check.ReasonOf(in.Plan.Answer(change).Rejection), "run again with --on-conflict=auto, or name another port")
 		}
 	}
 	if in.PortsUnknown != "" {

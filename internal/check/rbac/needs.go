@@ -21,7 +21,9 @@ func objectNeeds(in *check.Inspection) []need {
 		if in.Plan.Snapshot.Unserved[change.Ref().Kind] {
 			continue
 		}
-		n := need{about: check.SubjectOf(change), target: targetOf(change), verbs: []string{"patch"}, name: change.Ref().Name, alternative: change.IfForbidden}
+		n := need{
+			about: check.SubjectOf(change), target: targetOf(change), verbs: []string{"patch"}, name: change.Ref().Name, alternative: change.IfForbidden,
+		}
 		switch change.Action {
 		case plan.Created:
 			n.verbs = []string{"create", "patch"}
@@ -50,14 +52,18 @@ func recordNeeds(in *check.Inspection) []need {
 	if in.Record == nil && !in.DropsRecords {
 		return nil
 	}
-	record := need{about: check.Subject{Name: "the release's record"}, target: target{resource: schema.GroupResource{Resource: "secrets"}}, verbs: []string{"patch"}}
+	record := need{
+		about: check.Subject{Name: "the release's record"}, target: target{resource: schema.GroupResource{Resource: "secrets"}}, verbs: []string{"patch"},
+	}
 	if in.Record != nil {
 		record.verbs = []string{"create", "patch"}
 	}
 	if in.DropsRecords {
 		record.verbs = append(record.verbs, "delete")
 	}
-	lock := need{about: check.Subject{Name: "the release's lock"}, target: target{resource: schema.GroupResource{Group: "coordination.k8s.io", Resource: "leases"}}}
+	lock := need{
+		about: check.Subject{Name: "the release's lock"}, target: target{resource: schema.GroupResource{Group: "coordination.k8s.io", Resource: "leases"}},
+	}
 	create, use := lock, lock
 	create.verbs = []string{"create"}
 	use.verbs, use.name = []string{"get", "update", "delete"}, release.LeaseName(in.Plan.Bundle.Release)
@@ -74,7 +80,9 @@ func waitNeeds(in *check.Inspection) []need {
 	for _, change := range in.Plan.With(plan.Created, plan.Updated, plan.Unchanged) {
 		if kind := change.Ref().Kind; kinds.IsWorkload(kind) && !seen[kind] {
 			seen[kind] = true
-			needs = append(needs, need{about: check.Subject{Name: "waiting for the rollout"}, target: targetOf(change), verbs: []string{"list", "watch"}})
+			needs = append(needs, need{
+				about: check.Subject{Name: "waiting for the rollout"}, target: targetOf(change), verbs: []string{"list", "watch"},
+			})
 		}
 	}
 	return needs

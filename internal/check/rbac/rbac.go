@@ -120,11 +120,15 @@ func reviewer(ctx context.Context, in *check.Inspection) (lacks func(right, stri
 	}
 	var rules []rbacv1.PolicyRule
 	for _, rule := range review.Status.ResourceRules {
-		rules = append(rules, rbacv1.PolicyRule{Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources, ResourceNames: rule.ResourceNames})
+		rules = append(rules, rbacv1.PolicyRule{
+			Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources, ResourceNames: rule.ResourceNames,
+		})
 	}
 	denied := map[right]bool{}
 	return func(wanted right, name string) (bool, error) {
-		rule := rbacv1.PolicyRule{Verbs: []string{wanted.verb}, APIGroups: []string{wanted.resource.Group}, Resources: []string{wanted.resource.Resource}}
+		rule := rbacv1.PolicyRule{
+			Verbs: []string{wanted.verb}, APIGroups: []string{wanted.resource.Group}, Resources: []string{wanted.resource.Resource},
+		}
 		if name != "" {
 			rule.ResourceNames = []string{name}
 		}
@@ -132,12 +136,14 @@ func reviewer(ctx context.Context, in *check.Inspection) (lacks func(right, stri
 			return false, nil
 		}
 		if _, asked := denied[wanted]; !asked {
-			attributes := &authorizationv1.ResourceAttributes{Verb: wanted.verb, Group: wanted.resource.Group, Resource: wanted.resource.Resource, Name: name}
+			attributes := &authorizationv1.ResourceAttributes{
+				Verb: wanted.verb, Group: wanted.resource.Group, Resource: wanted.resource.Resource, Name: name,
+			}
 			if !wanted.clusterWide {
 				attributes.Namespace = in.Namespace
 			}
-			answer, err := api.SelfSubjectAccessReviews().Create(ctx,
-				&authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: attributes}}, metav1.CreateOptions{})
+			question := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: attributes}}
+			answer, err := api.SelfSubjectAccessReviews().Create(ctx, question, metav1.CreateOptions{})
 			if err != nil {
 				return false, check.RequestFailed("review your own rights", err)
 			}

@@ -95,7 +95,8 @@ func reportReference(r *check.Report, w *check.Workload, ref reference, found re
 	case found.pruned:
 		r.Add(w.Severity(), w.Subject(), name+" is part of the release, and this run would delete it", "stop using it, or keep what creates it")
 	case !found.exists && ref.forPull:
-		r.Add(finding.Warning, w.Subject(), fmt.Sprintf("image pull Secret %s does not exist in namespace %s, so pulling a private image will fail", ref.Name, namespace),
+		r.Add(finding.Warning, w.Subject(),
+			fmt.Sprintf("image pull Secret %s does not exist in namespace %s, so pulling a private image will fail", ref.Name, namespace),
 			fmt.Sprintf("create it with 'kubectl -n %s create secret docker-registry %s ...', or remove it from imagePullSecrets", namespace, ref.Name))
 	case !found.exists && (ref.Kind == "PriorityClass" || ref.Kind == "RuntimeClass"):
 		r.Add(w.Severity(), w.Subject(), name+" does not exist", "name one that does, or ask an administrator to create it")

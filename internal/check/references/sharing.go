@@ -100,14 +100,17 @@ func (s *sharing) reportSingleNode(in *check.Inspection, r *check.Report, volume
 	for _, w := range s.users {
 		switch {
 		case apart && s.pods > 1:
-			r.Add(w.Severity(), w.Subject(), fmt.Sprintf("claim %s is ReadWriteOnce, so one node can mount it, and its %d pods cannot all run on one node", s.claim.Name, s.pods),
+			r.Add(w.Severity(), w.Subject(),
+				fmt.Sprintf("claim %s is ReadWriteOnce, so one node can mount it, and its %d pods cannot all run on one node", s.claim.Name, s.pods),
 				"use a ReadWriteMany or ReadOnlyMany claim, or run fewer pods")
 		case len(nodes) > 0 && candidates <= 1:
 			// The scheduler has no other choice.
 		case s.pods > 1:
-			r.Add(finding.Warning, w.Subject(), fmt.Sprintf("claim %s is ReadWriteOnce, so its %d pods can start only if they land on one node", s.claim.Name, s.pods), fix)
+			r.Add(finding.Warning, w.Subject(),
+				fmt.Sprintf("claim %s is ReadWriteOnce, so its %d pods can start only if they land on one node", s.claim.Name, s.pods), fix)
 		default:
-			r.Add(finding.Warning, w.Subject(), fmt.Sprintf("claim %s is ReadWriteOnce, so the rollout will hang if the new pod lands on another node than the old one", s.claim.Name), fix)
+			r.Add(finding.Warning, w.Subject(),
+				fmt.Sprintf("claim %s is ReadWriteOnce, so the rollout will hang if the new pod lands on another node than the old one", s.claim.Name), fix)
 		}
 	}
 	return nil

@@ -90,7 +90,9 @@ func unboundClaims(in *check.Inspection) ([]check.NewClaim, error) {
 			}
 			if claim := existing[name]; claim != nil && claim.Status.Phase == corev1.ClaimPending {
 				// Whoever made the claim may be about to supply its volume.
-				unbound = append(unbound, check.NewClaim{About: check.Subject{Name: kinds.Claim + "/" + name, Origin: w.Change.Origin}, Spec: claim.Spec, Count: 1})
+				unbound = append(unbound, check.NewClaim{
+					About: check.Subject{Name: kinds.Claim + "/" + name, Origin: w.Change.Origin}, Spec: claim.Spec, Count: 1,
+				})
 			}
 		}
 	}
@@ -131,7 +133,8 @@ func checkStorageClasses(ctx context.Context, in *check.Inspection, r *check.Rep
 			r.Add(severity, claim.About, "no storage class is named, the cluster has no default one, and too few volumes are available without one",
 				choose("ask an administrator for a default class", "", names))
 		} else {
-			r.Add(severity, claim.About, fmt.Sprintf("StorageClass %s does not exist", class), choose("ask an administrator to create it", class, names))
+			r.Add(severity, claim.About,
+				fmt.Sprintf("StorageClass %s does not exist", class), choose("ask an administrator to create it", class, names))
 		}
 	}
 	return nil

@@ -81,7 +81,8 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 		if name := w.Template.Spec.SchedulerName; IsCustom(&w.Template.Spec) {
 			found, err := installed(name)
 			if err == nil && !found {
-				r.Add(finding.Warning, w.Subject(), fmt.Sprintf("there is no sign of scheduler %s in the cluster, and without it the pods stay Pending", name),
+				r.Add(finding.Warning, w.Subject(),
+					fmt.Sprintf("there is no sign of scheduler %s in the cluster, and without it the pods stay Pending", name),
 					"have it installed, or use the default scheduler")
 				continue
 			}
@@ -116,7 +117,9 @@ func findScheduler(ctx context.Context, in *check.Inspection, name string) (bool
 	if slices.ContainsFunc(leases.Items, func(lease coordinationv1.Lease) bool { return strings.Contains(lease.Name, name) }) {
 		return true, nil
 	}
-	deployments, err := in.Client.Typed.AppsV1().Deployments(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + name})
+	deployments, err := in.Client.Typed.AppsV1().Deployments(metav1.NamespaceAll).List(ctx, metav1.ListOptions{
+		FieldSelector: "metadata.name=" + name,
+	})
 	return len(deployments.Items) > 0, check.RequestFailed("list the Deployments of all namespaces", err)
 }
 

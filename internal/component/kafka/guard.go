@@ -173,6 +173,7 @@ func (s guardedSet) checkBrokers(allowed bool, r *check.Report) {
 	if allowed {
 		r.Add(finding.Warning, s.key("brokers"), cause, "the claims are kept, so raising brokers again brings the data back")
 	} else {
-		r.Add(finding.Error, s.key("brokers"), cause, "reassign the partitions with kafka-reassign-partitions.sh, then add --remove-brokers; the claims are kept")
+		r.Add(finding.Error, s.key("brokers"),
+			cause, "reassign the partitions with kafka-reassign-partitions.sh, then add --remove-brokers; the claims are kept")
 	}
 }

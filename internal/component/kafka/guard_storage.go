@@ -71,7 +71,8 @@ func (s guardedSet) checkShrinking(r *check.Report) {
 	wanted := plan.ClaimSize(templateOf(s.planned))
 	if s.live != nil {
 		if first := plan.ClaimSize(templateOf(s.live)); first.Cmp(*wanted) > 0 {
-			r.Add(finding.Error, s.key("storage"), fmt.Sprintf("volumes cannot shrink from %s to %s", first, wanted), "keep a size of at least "+first.String())
+			r.Add(finding.Error, s.key("storage"),
+				fmt.Sprintf("volumes cannot shrink from %s to %s", first, wanted), "keep a size of at least "+first.String())
 			return
 		}
 	}
