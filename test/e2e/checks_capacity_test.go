@@ -93,7 +93,7 @@ func TestCapacityOfAFullCluster(t *testing.T) {
 
 	// What is pruned makes room.
 	f.Stack(stack, f.OnOwnNodes(), "front", 2)
-	checksPass(t, f.Runner).are()
+	checksPass(t, f.Runner).are("warning downtime")
 
 	f.Kubectl("cordon", node).Exits(0)
 	checksPass(t, f.Runner, "--dry-run").are()

@@ -76,9 +76,9 @@ func TestQuotaOfObjectsAndNodePorts(t *testing.T) {
 	checksPass(t, f.Runner).are()
 	// What is pruned makes room.
 	f.Stack(`apps: {web: {image: web, nodePort: %d}, job: {image: job}}`, port)
-	checksPass(t, f.Runner).are()
+	checksPass(t, f.Runner).are("warning downtime")
 	f.Stack(`apps: {front: {image: web, nodePort: %d}, job: {image: job}}`, port+1)
-	checksPass(t, f.Runner).are()
+	checksPass(t, f.Runner).are("warning downtime")
 	// So does a Service that gives up its port.
 	f.Stack(`apps: {front: {image: web}, job: {image: job, nodePort: %d}}`, port+2)
 	checksPass(t, f.Runner).are()
@@ -92,7 +92,7 @@ func TestQuotaOfStorage(t *testing.T) {
 	checksPass(t, f.Runner, "--dry-run", "--set", "kafka.events.brokers=3", "--set", "kafka.events.storage.class=fixed").are()
 	checksPass(t, f.Runner).are()
 	// The claims that exist are not asked for again.
-	checksPass(t, f.Runner, "--dry-run", "--set", "kafka.events.env.A=b").are()
+	checksPass(t, f.Runner, "--dry-run", "--set", "kafka.events.env.A=b").are("warning downtime")
 	checksRefuse(t, f.Runner, "--set", "kafka.events.storage.size=3Gi").are("error quota").one("need 7Gi (it uses 5Gi now)")
 }
 
