@@ -72,5 +72,5 @@ func (r *review) whyEarly(change *plan.Change) reason {
 			return reason{handover.Cause, handover.Remedy}
 		}
 	}
-	return reason{"the changes of this run wait for each other", "make them in separate runs"}
+	return reason{"the same run changes both the pods and the way to them", "make them in separate runs"}
 }

@@ -99,6 +99,10 @@ func TestWhatStopsServing(t *testing.T) {
 			from: ported, to: `apps: {web: {image: w}, api: {image: a}, next: {image: n, nodePort: 30080}}`,
 			adjusted: handover("Service/web", "Deployment/next"), want: []string{"Service/web: room is short", "node port 30080", "Service/next"},
 		},
+		"a node port outlasts its pods": {
+			from: ported, to: `apps: {web: {image: w, replicas: 0}, api: {image: a}, next: {image: n, nodePort: 30080}}`,
+			adjusted: handover("Deployment/web", "Deployment/next"), want: []string{"Deployment/web stops before node port 30080 moves"},
+		},
 		"a selector moves early": {
 			from: web, to: llm, adjusted: handover("Service/web", "Deployment/web"), want: []string{"Service/web: room is short", "before they are ready"},
 		},

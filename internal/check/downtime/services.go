@@ -70,26 +70,43 @@ func (r *review) checkSelector(service *plan.Change) {
 		r.warn(service, reason{why.cause + ", so it moves to its new pods before they are ready", why.remedy})
 		return
 	}
+	if stopped := r.stopsBefore(move, service); stopped != nil && len(r.backends(service.Manifest)) > 0 {
+		why := r.whyEarly(stopped.Change)
+		r.warn(service, reason{fmt.Sprintf("%s, so %s stops before the Service leaves it", why.cause, stopped.Ref()), why.remedy})
+	}
+}
+
+// stopsBefore returns one of a live Service's workloads, if they may all have stopped before its traffic moves.
+func (r *review) stopsBefore(move *plan.Operation, service *plan.Change) *workload {
 	old := where(r.workloads, func(w *workload) bool { return w.Serves() && selects(service.Live, w.Live) })
 	stops := gapBetween(old, r.backends(service.Live))
 	followsMove := func(stop *plan.Operation) bool {
 		return stop.Follows(func(op *plan.Operation) bool { return op == move })
 	}
-	if len(stops) > 0 && len(r.backends(service.Manifest)) > 0 && !slices.ContainsFunc(stops, followsMove) {
-		why := r.whyItStops(old[0])
-		r.warn(service, reason{fmt.Sprintf("it still leads to %s when that stops: %s", old[0].Ref(), why.cause), why.remedy})
+	if len(stops) == 0 || slices.ContainsFunc(stops, followsMove) {
+		return nil
 	}
+	return old[0]
 }
 
 // checkNodePorts follows each port that the holder gives to another Service.
 func (r *review) checkNodePorts(holder *plan.Change) {
-	release := firstOperation(r.Plan, holder)[0]
 	for _, taker := range r.With(plan.Created, plan.Updated) {
 		for _, port := range plan.NodePorts(taker.Manifest) {
-			if taker != holder && slices.Contains(plan.NodePorts(holder.Live), port) && r.isTooEarly(release, taker.Manifest) {
-				why := r.whyEarly(holder)
-				r.warn(holder, reason{fmt.Sprintf("%s, so node port %d leaves it before the pods of %s are ready", why.cause, port, taker.Ref()), why.remedy})
+			if taker != holder && slices.Contains(plan.NodePorts(holder.Live), port) {
+				r.checkNodePort(port, holder, taker)
 			}
 		}
+	}
+}
+
+func (r *review) checkNodePort(port int64, holder, taker *plan.Change) {
+	release := firstOperation(r.Plan, holder)[0]
+	if r.isTooEarly(release, taker.Manifest) {
+		why := r.whyEarly(holder)
+		r.warn(holder, reason{fmt.Sprintf("%s, so node port %d leaves it before the pods of %s are ready", why.cause, port, taker.Ref()), why.remedy})
+	} else if stopped := r.stopsBefore(release, holder); stopped != nil && len(r.backends(taker.Manifest)) > 0 {
+		why := r.whyEarly(stopped.Change)
+		r.warn(holder, reason{fmt.Sprintf("%s, so %s stops before node port %d moves to %s", why.cause, stopped.Ref(), port, taker.Ref()), why.remedy})
 	}
 }
