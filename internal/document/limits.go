@@ -8,7 +8,9 @@ const (
 	MaxValues       = 500_000
 	MaxExpandedSize = 16 << 20
 	MaxListItems    = 2000
-	maxDepth        = 64
+	// MaxIncludedFiles bounds what the from keys of one stack lead to.
+	MaxIncludedFiles = 2000
+	maxDepth         = 64
 )
 
 // Size counts the values in a tree, and the bytes of its keys and text.
