@@ -53,6 +53,15 @@ func (w *Workload) Surges() bool {
 // Shrinks reports whether it ends up with less of something than it has.
 func (w *Workload) Shrinks() bool { return w.Lighter || w.Replicas < w.LiveReplicas }
 
+// StartsBesideOld is how many new pods must be ready before a rollout without a surge stops the first of its old ones.
+// It is more than zero for one that also raises the count.
+func (w *Workload) StartsBesideOld(old int) int {
+	if !w.Restarts || w.Change.Replaces || old == 0 {
+		return 0
+	}
+	return max(0, min(w.MinAvailable+1, w.Replicas)-old)
+}
+
 // Keeps returns how many of its existing pods outlast the run.
 func (w *Workload) Keeps(existing int) int {
 	if w.Restarts {

@@ -40,6 +40,8 @@ type PodSet struct {
 	StartsFirst bool
 	// StopsAll means that a rollout may stop every old pod before a new one is ready.
 	StopsAll bool
+	// MinAvailable is how many pods a Deployment keeps ready during a rollout. It stops no old pod until it has more.
+	MinAvailable int
 }
 
 // PodSets returns the pods that an object asks for. Nil, and an object that is no workload, ask for none.
@@ -118,6 +120,7 @@ func deploymentPods(object *unstructured.Unstructured) ([]PodSet, error) {
 	set := typed.Spec.podSet(bundle.RefOf(object))
 	unavailable := maxUnavailable(typed.Spec.Strategy, set.Replicas)
 	set.StartsFirst, set.StopsAll = unavailable == 0 && set.Replicas > 0, unavailable >= set.Replicas
+	set.MinAvailable = max(0, set.Replicas-unavailable)
 	return []PodSet{set}, nil
 }
 

@@ -17,6 +17,8 @@ type Adjustments struct {
 // Shortage makes a Deployment stop an old pod before it starts a new one.
 type Shortage struct {
 	Workload bundle.Ref
+	// StopAll lets it stop every old pod, for a rollout that raises the count and would otherwise keep them until new ones are ready.
+	StopAll bool
 	// Cause says what is short, and Remedy how to do without the adjustment.
 	Cause, Remedy string
 }
@@ -31,8 +33,11 @@ type Handover struct {
 func (a Adjustments) With(more Adjustments) (all Adjustments, grew bool) {
 	all = Adjustments{DropSurge: slices.Clone(a.DropSurge), FreeFirst: slices.Clone(a.FreeFirst)}
 	for _, shortage := range more.DropSurge {
-		if !all.dropsSurge(shortage.Workload) {
+		switch i := all.indexOfShortage(shortage.Workload); {
+		case i < 0:
 			all.DropSurge, grew = append(all.DropSurge, shortage), true
+		case shortage.StopAll && !all.DropSurge[i].StopAll:
+			all.DropSurge[i], grew = shortage, true
 		}
 	}
 	for _, handover := range more.FreeFirst {
@@ -44,24 +49,43 @@ func (a Adjustments) With(more Adjustments) (all Adjustments, grew bool) {
 	return all, grew
 }
 
-func (a Adjustments) dropsSurge(workload bundle.Ref) bool {
-	return slices.ContainsFunc(a.DropSurge, func(s Shortage) bool { return s.Workload == workload })
+func (a Adjustments) indexOfShortage(workload bundle.Ref) int {
+	return slices.IndexFunc(a.DropSurge, func(s Shortage) bool { return s.Workload == workload })
 }
 
-const annotationSurgeDropped = bundle.KeyPrefix + "surge-dropped"
+func (a Adjustments) dropsSurge(workload bundle.Ref) bool { return a.indexOfShortage(workload) >= 0 }
 
-func (c *Change) dropSurge() {
-	c.Manifest = c.Manifest.DeepCopy()
+// annotationSurgeDropped marks a Deployment whose strategy is not the rendered one. Its value says how many old pods may stop.
+const (
+	annotationSurgeDropped = bundle.KeyPrefix + "surge-dropped"
+	stopsOne, stopsAll     = "true", "all"
+)
+
+// dropSurge applies a Shortage. One of an earlier run holds until the pods or the strategy change, so that the next has nothing to write.
+func (c *Change) dropSurge(a Adjustments, recorded *unstructured.Unstructured) {
+	mark := ""
+	switch i := a.indexOfShortage(c.Ref()); {
+	case c.Replaces:
+	case i >= 0 && a.DropSurge[i].StopAll:
+		mark = stopsAll
+	case i >= 0:
+		mark = stopsOne
+	case c.Live != nil && recorded != nil && sameRollout(recorded, c.Manifest):
+		mark = c.Live.GetAnnotations()[annotationSurgeDropped]
+	}
+	if mark == "" {
+		return
+	}
 	strategy := map[string]any{"maxSurge": int64(0), "maxUnavailable": int64(1)}
+	if mark == stopsAll {
+		strategy["maxUnavailable"] = "100%"
+	}
+	c.Manifest = c.Manifest.DeepCopy()
 	// Both fail only on a manifest that is no Deployment, which the server then refuses.
 	_ = unstructured.SetNestedField(c.Manifest.Object, strategy, "spec", "strategy", "rollingUpdate")
-	_ = unstructured.SetNestedField(c.Manifest.Object, "true", "metadata", "annotations", annotationSurgeDropped)
+	_ = unstructured.SetNestedField(c.Manifest.Object, mark, "metadata", "annotations", annotationSurgeDropped)
 }
 
-// hadSurgeDropped holds until the pods or the strategy change, so that the next run has nothing to write.
-func (c *Change) hadSurgeDropped(recorded *unstructured.Unstructured) bool {
-	if c.Live == nil || recorded == nil || c.Live.GetAnnotations()[annotationSurgeDropped] == "" {
-		return false
-	}
-	return bundle.SameAt(recorded, c.Manifest, "spec", "template") && bundle.SameAt(recorded, c.Manifest, "spec", "strategy")
+func sameRollout(a, b *unstructured.Unstructured) bool {
+	return bundle.SameAt(a, b, "spec", "template") && bundle.SameAt(a, b, "spec", "strategy")
 }

@@ -81,9 +81,7 @@ func Compare(in Input) *Draft {
 		if floor, ok := autoscaled[ref]; ok {
 			change.leaveReplicas(floor)
 		}
-		if in.Adjustments.dropsSurge(ref) && !change.Replaces || change.hadSurgeDropped(before) {
-			change.dropSurge()
-		}
+		change.dropSurge(in.Adjustments, before)
 		d.Changes = append(d.Changes, change.growClaims(in.Snapshot)...)
 		change.decide(in.Bundle.Release, settled)
 		change.clearServiceAccount()

@@ -46,9 +46,6 @@ func tryPair(t *testing.T, g generator) {
 	from, to := g.pair()
 	t.Logf("from\n%sto\n%s", from, to)
 	input := planfixture.Update(t, from, to)
-	if growsWithSmallerPods(g, input) {
-		t.Skip("quota and capacity do not yet count the old pods that such a rollout keeps")
-	}
 	room := g.room(nodes, max(cardsIn(g, input.Last.Bundle), cardsIn(g, input.Bundle)))
 	t.Logf("%+v", room)
 
@@ -76,15 +73,6 @@ func tryPair(t *testing.T, g generator) {
 			}
 		}
 	}
-}
-
-// growsWithSmallerPods reports whether some workload gets more pods, each with fewer cards.
-func growsWithSmallerPods(g generator, input plan.Input) bool {
-	before, after := unlimited(g, input.Last.Bundle), unlimited(g, input.Bundle)
-	return slices.ContainsFunc(after.workloads, func(w *workload) bool {
-		old := before.workload(w.ref)
-		return old.replicas > 0 && w.replicas > old.replicas && cardsOf(w.template) < cardsOf(old.template)
-	})
 }
 
 // settle plans and checks until the checks ask for nothing more.

@@ -53,7 +53,7 @@ func (n nodeRoom) Lack(state handover.State, taker bundle.Ref) string {
 	var tried []scene
 	for _, othersFuller := range []bool{true, false} {
 		for _, takerAtEnd := range []bool{true, false} {
-			if !takerAtEnd && state[taker] != handover.Surging {
+			if !takerAtEnd && !n.overlaps(taker, state[taker]) {
 				continue
 			}
 			s := n.sceneOf(state, func(d *demand) bool {
@@ -72,6 +72,13 @@ func (n nodeRoom) Lack(state handover.State, taker bundle.Ref) string {
 		}
 	}
 	return ""
+}
+
+// overlaps reports whether a change has new pods beside all of its old ones at the start of a phase.
+func (n nodeRoom) overlaps(ref bundle.Ref, phase handover.Phase) bool {
+	return phase == handover.Surging || slices.ContainsFunc(n.demands, func(d *demand) bool {
+		return d.ID.Workload == ref && d.StartsBesideOld(len(d.placed)) > 0
+	})
 }
 
 // sceneOf has each running rollout at its start or at its end.
@@ -103,7 +110,7 @@ func (d *demand) podsIn(phase handover.Phase, atEnd bool) (old, added int) {
 	case phase == handover.Done || atEnd:
 		return d.Keeps(placed), d.unplaced()
 	case d.Restarts:
-		return placed, 0
+		return placed, d.StartsBesideOld(placed)
 	default:
 		return placed, d.unplaced()
 	}

@@ -28,12 +28,16 @@ type party struct {
 	shrinks bool
 	// lingers means that its old pods stay to the end of the run, unless its surge is dropped.
 	lingers bool
+	// overlaps means that even without a surge it starts new pods before it stops an old one.
+	overlaps bool
 }
 
 // partiesOf lists the plan's writes in running order.
 func partiesOf(in *check.Inspection) []party {
 	shrinks, addsWorkload := map[bundle.Ref]bool{}, false
+	overlaps := map[bundle.Ref]bool{}
 	for _, w := range in.Workloads {
+		overlaps[w.Change.Ref()] = w.StartsBesideOld(w.LiveReplicas) > 0
 		shrinks[w.Change.Ref()] = shrinks[w.Change.Ref()] || w.Shrinks()
 		addsWorkload = addsWorkload || w.Change.Action == plan.Created
 	}
@@ -42,6 +46,7 @@ func partiesOf(in *check.Inspection) []party {
 		mayBeReplaced := addsWorkload || in.Plan.Bundle.Component(change.Component) != nil
 		parties = append(parties, party{
 			ref: change.Ref(), cost: costOf(change, mayBeReplaced), shrinks: shrinks[change.Ref()], lingers: lingers(change),
+			overlaps: overlaps[change.Ref()],
 		})
 	}
 	return parties

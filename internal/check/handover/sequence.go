@@ -62,7 +62,7 @@ func (s *sequence) arrange() {
 		}
 	}
 	for len(s.waiting) > 0 {
-		if !s.admitSome() {
+		if !s.admitSome() && !s.stopOverlapping() {
 			s.admitTogether()
 		}
 	}
@@ -102,6 +102,20 @@ func (s *sequence) keepSurgeIfPossible(taker bundle.Ref, phase Phase) Phase {
 		return Surging
 	}
 	return phase
+}
+
+// stopOverlapping has one taker stop its old pods first, if only their overlap with the new ones is in the way.
+// That changes what it holds, so the rest is left to the next plan.
+func (s *sequence) stopOverlapping() bool {
+	for _, taker := range s.waiting {
+		if taker.overlaps && s.lack(taker.ref, Running, nil) != "" {
+			cause := s.lack(taker.ref, Running, nil) + " for the new pods beside the old"
+			s.adjustments.DropSurge = append(s.adjustments.DropSurge, plan.Shortage{Workload: taker.ref, StopAll: true, Cause: cause, Remedy: s.room.Remedy()})
+			s.waiting = nil
+			return true
+		}
+	}
+	return false
 }
 
 // admitTogether is for takers that each need what another holds. Without a surge they free it as they go.

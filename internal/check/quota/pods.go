@@ -57,7 +57,7 @@ func (l ledger) movePods(w *check.Workload, old []amount.Sums, each amount.Sums)
 		after = plus(after, each, w.Replicas-kept)
 	}
 	l.move(ref, handover.Done, before, after)
-	l.move(ref, handover.Running, before, before, after)
+	l.move(ref, handover.Running, before, plus(before, each, w.StartsBesideOld(len(old))), after)
 	switch {
 	case !w.Surges() || len(old) == 0:
 	case w.Change.Replaces:
