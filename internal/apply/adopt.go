@@ -14,7 +14,12 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
+
+// inheritsFields reports whether adopting an object replaces its content. What holds data is merged with
+// instead, since its controllers have filled in fields that must stay, such as a claim's volume.
+func inheritsFields(change *plan.Change) bool { return change.Foreign && !change.Kind().NeverPruned }
 
 // rehearseAdoption dry-runs the replacement of an object's content, which is what adopting it comes to.
 // An apply would merge with fields that we have yet to inherit, and be refused for a port name that is there twice.
@@ -62,7 +67,8 @@ func (x *execution) inheritFields(ctx context.Context, live *unstructured.Unstru
 
 // isAuthor tells those who wrote an object's content from those who only annotate, scale or restart it.
 func isAuthor(entry metav1.ManagedFieldsEntry) bool {
-	if entry.Subresource != "" || entry.FieldsV1 == nil || entry.Manager == kube.FieldManager || entry.Manager == "kubectl-rollout" {
+	isOurApply := entry.Manager == kube.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply
+	if entry.Subresource != "" || entry.FieldsV1 == nil || isOurApply || entry.Manager == "kubectl-rollout" {
 		return false
 	}
 	var fields map[string]any

@@ -2,14 +2,17 @@ package apply
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
+	"github.com/mlplat/kubectl-mlplat/internal/redact"
 )
 
 // isRefusal tells the server's verdict on an object from its failure to give one.
@@ -35,4 +38,10 @@ func conflictsOf(err error) []plan.Conflict {
 		}
 	}
 	return conflicts
+}
+
+// withoutValues hides a Secret's old and new values, which a policy may quote when it refuses.
+func withoutValues(err error, change *plan.Change) error {
+	values := slices.Collect(maps.Values(plan.SecretValues(change.Manifest)))
+	return redact.Refusal(err, slices.AppendSeq(values, maps.Values(plan.SecretValues(change.Live)))...)
 }

@@ -31,7 +31,7 @@ func rehearse(ctx context.Context, client *kube.Client, draft *plan.Draft, chang
 	for i, change := range changes {
 		if known := earlier[change.Ref()]; known.Sent != nil && reflect.DeepEqual(known.Sent, change.Manifest) {
 			answers[i] = known
-		} else if !draft.Snapshot.Unserved[change.Ref().Kind] {
+		} else if !change.Unserved && !change.AwaitsDefinition {
 			group.Go(func() (err error) {
 				answers[i], err = tryWrite(ctx, client, draft.Bundle.Namespace, change, held)
 				return err
@@ -57,9 +57,9 @@ func tryWrite(ctx context.Context, client *kube.Client, namespace string, change
 	manifest := withoutMovingPorts(change, held)
 	var err error
 	switch {
-	case change.Replaces:
+	case change.Replaces || change.Reselects:
 		answer.Result, err = rehearseReplacement(ctx, client, namespace, manifest)
-	case change.Foreign:
+	case inheritsFields(change):
 		answer.Result, err = rehearseAdoption(ctx, client, manifest, change.Live)
 	default:
 		answer.Result, err = client.Apply(ctx, namespace, manifest, kube.ApplyOptions{DryRun: true})
@@ -67,7 +67,7 @@ func tryWrite(ctx context.Context, client *kube.Client, namespace string, change
 			answer.Result, err = client.Apply(ctx, namespace, manifest, kube.ApplyOptions{DryRun: true, Force: true})
 		}
 	}
-	switch {
+	switch err = withoutValues(err, change); {
 	case isRefusal(err):
 		answer.Rejection = err
 	case err != nil:

@@ -14,6 +14,9 @@ import (
 // Snapshot reads all that a plan needs to know to get from last to b.
 func Snapshot(ctx context.Context, client *kube.Client, b *bundle.Bundle, last *release.Revision) (*kube.Snapshot, error) {
 	wanted := plan.Wanted(b, last)
+	if err := client.Discover(ctx, b.Manifests(), wanted); err != nil {
+		return nil, err
+	}
 	snapshot, err := client.Snapshot(ctx, b.Namespace, b.Release, wanted)
 	if err != nil {
 		return nil, err

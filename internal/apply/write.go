@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -27,15 +28,18 @@ func (x *execution) write(ctx context.Context, op *plan.Operation) error {
 	ref := op.Change.Ref()
 	switch op.Verb {
 	case plan.Apply:
-		err := kube.RetryWhileQuotaLags(ctx, x.freesQuota, func() error { return x.apply(ctx, op) })
+		err := kube.RetryWhileQuotaLags(ctx, x.freesQuota, func() error { return x.applyOnceServed(ctx, op) })
+		err = withoutValues(err, op.Change)
 		if op.Undoable && (nodeport.IsTaken(err) || nodeport.IsOutOfRange(err)) {
 			return &PortError{Refusal: failure("writing", ref, err)}
 		}
 		return failure("writing", ref, err)
+	case plan.Relabel:
+		return failure("relabelling the pods of", ref, x.relabel(ctx, op))
 	case plan.FreePorts:
 		return x.freePorts(ctx, ref)
 	default:
-		return failure("deleting", ref, x.remove(ctx, op))
+		return failure("deleting", ref, withoutValues(x.remove(ctx, op), op.Change))
 	}
 }
 
@@ -44,6 +48,15 @@ func failure(doing string, ref bundle.Ref, err error) error {
 		return nil
 	}
 	return fmt.Errorf("%s %s: %w", doing, ref, err)
+}
+
+// applyOnceServed gives the server a few seconds to take up a definition that the run has just written.
+func (x *execution) applyOnceServed(ctx context.Context, op *plan.Operation) error {
+	tooEarly := func(err error) bool {
+		lacksField := strings.Contains(err.Error(), "field not declared in schema")
+		return op.Change.AwaitsDefinition && (apierrors.IsNotFound(err) || apierrors.IsInvalid(err) || lacksField)
+	}
+	return retry.OnError(wait.Backoff{Duration: 100 * time.Millisecond, Factor: 1.5, Steps: 11}, tooEarly, func() error { return x.apply(ctx, op) })
 }
 
 func (x *execution) apply(ctx context.Context, op *plan.Operation) error {
@@ -71,11 +84,11 @@ func (x *execution) apply(ctx context.Context, op *plan.Operation) error {
 
 // prepare returns the manifest to send. A wait may have held it for minutes, so what depends on the live object is read anew.
 func (x *execution) prepare(ctx context.Context, change *plan.Change) (*unstructured.Unstructured, error) {
-	if change.Live == nil || change.Replaces || !change.Autoscaled && !change.Foreign {
+	if change.Live == nil || change.Replaces || change.Reselects || !change.Autoscaled && !change.Foreign {
 		return change.Manifest, nil
 	}
 	live, err := x.client.Get(ctx, x.namespace, change.Ref())
-	if err == nil && change.Foreign {
+	if err == nil && inheritsFields(change) {
 		live, err = x.inheritFields(ctx, live)
 	}
 	switch {
@@ -94,7 +107,7 @@ func (x *execution) remove(ctx context.Context, op *plan.Operation) error {
 	if op.Verb == plan.Orphan {
 		dependents = metav1.DeletePropagationOrphan
 	}
-	if err := x.client.Delete(ctx, live, dependents); err != nil || !op.Change.Replaces {
+	if err := x.client.Delete(ctx, live, dependents); err != nil || op.Change.Action == plan.Deleted {
 		return err
 	}
 	return wait.PollUntilContextCancel(ctx, removalPeriod, true, func(ctx context.Context) (bool, error) {

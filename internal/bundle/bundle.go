@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // Bundle is one release, rendered.
@@ -19,6 +20,7 @@ type Bundle struct {
 	Steps      []Step      `json:"steps,omitempty"`
 	Objects    []Object    `json:"objects,omitempty"`
 	Ports      []Port      `json:"ports,omitempty"`
+	Secrets    []Secret    `json:"secrets,omitempty"`
 	// Pins are values chosen at first install. They come back through Memory.
 	Pins map[string]string `json:"pins,omitempty"`
 	// Lowered names the checks whose errors count as warnings.
@@ -102,4 +104,13 @@ func (b *Bundle) Memory() Memory {
 		ports[port.Key] = Assignment{Requested: port.Requested, Number: port.Number}
 	}
 	return Memory{Ports: ports, Pins: b.Pins}
+}
+
+// Manifests returns those of the objects.
+func (b *Bundle) Manifests() []*unstructured.Unstructured {
+	manifests := make([]*unstructured.Unstructured, len(b.Objects))
+	for i, object := range b.Objects {
+		manifests[i] = object.Manifest
+	}
+	return manifests
 }

@@ -12,6 +12,9 @@ const (
 	LabelComponent = "app.kubernetes.io/component"
 	LabelVersion   = "app.kubernetes.io/version"
 
+	// AnnotationComponent holds the component of a user's own manifest, whose LabelInstance is theirs.
+	AnnotationComponent = KeyPrefix + "component"
+
 	// Manager is the value of LabelManagedBy.
 	Manager = "mlplat"
 	// KeyPrefix starts the keys of our own labels and annotations.

@@ -19,6 +19,8 @@ type Object struct {
 	Keys map[string]Origin `json:"-"`
 	// Shared objects serve several releases, as a ClusterRole does. They are never owned or pruned.
 	Shared bool `json:"shared,omitempty"`
+	// Verbatim objects are the user's own manifests. Their pods lack our labels.
+	Verbatim bool `json:"verbatim,omitempty"`
 	// IfForbidden tells a user who may not write this object how to do without it.
 	IfForbidden string `json:"ifForbidden,omitempty"`
 	// AvoidGap tells the user how this workload can roll out without stopping all of its pods first.
@@ -27,13 +29,14 @@ type Object struct {
 
 // Ref names an object in the release's namespace, or a cluster-scoped one.
 type Ref struct {
+	// Kind is as KindOf gives it.
 	Kind string `json:"kind"`
 	Name string `json:"name"`
 }
 
 // RefOf names a manifest or a live object.
 func RefOf(object *unstructured.Unstructured) Ref {
-	return Ref{Kind: object.GetKind(), Name: object.GetName()}
+	return Ref{Kind: KindOf(object), Name: object.GetName()}
 }
 
 // Ref names the object.

@@ -87,6 +87,7 @@ func inspect(ctx context.Context, client *kube.Client, input Input) (*Inspection
 		volume, err := core.PersistentVolumes().Get(ctx, name, metav1.GetOptions{})
 		return volume, RequestFailed("get PersistentVolumes", err)
 	})
+	in.countDaemons()
 	return in, nil
 }
 

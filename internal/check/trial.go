@@ -77,8 +77,11 @@ func shapeOf(w *Workload) (string, error) {
 func podOf(w *Workload) *corev1.Pod {
 	template, ref := w.Template.DeepCopy(), w.Change.Ref()
 	owner := metav1.OwnerReference{APIVersion: "apps/v1", Kind: "StatefulSet", Name: ref.Name, UID: "dry-run", Controller: new(true)}
-	if ref.Kind == kinds.Deployment {
-		owner.Kind = "ReplicaSet"
+	switch ref.Kind {
+	case kinds.Deployment:
+		owner.Kind = kinds.ReplicaSet
+	case kinds.DaemonSet:
+		owner.Kind = kinds.DaemonSet
 	}
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{

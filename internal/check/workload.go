@@ -104,7 +104,7 @@ func workloadsIn(change *plan.Change, answer plan.Answer) ([]*Workload, error) {
 		w := &Workload{PodSet: set, Change: change}
 		if j := slices.IndexFunc(before, func(old kinds.PodSet) bool { return old.ID == set.ID }); j >= 0 {
 			w.LiveReplicas = before[j].Replicas
-			w.Restarts = change.Restarts && kinds.Of(change.Ref().Kind).RollsOut
+			w.Restarts = change.Restarts && (change.Kind().RollsOut || change.Kind().Immutable)
 			w.Heavier = w.Restarts && asksMore(set.Template, before[j].Template)
 			w.Lighter = w.Restarts && asksMore(before[j].Template, set.Template)
 		}

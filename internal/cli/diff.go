@@ -13,10 +13,12 @@ const differs exit.Code = 1
 func newDiff(env *env) *cobra.Command {
 	var stack stackFlags
 	var options deploy.Options
+	var output string
 	cmd := &cobra.Command{
 		Use:   "diff",
 		Short: "Show what a deploy would change, and which pods it would restart",
 		Long: `Compare the live objects with what the API server would store for a stack. Nothing is written.
+The values of Secrets are hidden.
 
 Exits with 0 if they are the same, 1 if they differ, and above 1 if it could not tell.
 To learn whether the deploy would fit, use "deploy --dry-run".`,
@@ -28,7 +30,7 @@ To learn whether the deploy would fit, use "deploy --dry-run".`,
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			different, err := runDiff(cmd, env, &stack, options)
+			different, err := runDiff(cmd, env, &stack, options, output)
 			switch {
 			case exit.CodeOf(err) == differs:
 				return exit.With(exit.Usage, err)
@@ -41,11 +43,12 @@ To learn whether the deploy would fit, use "deploy --dry-run".`,
 	}
 	stack.register(cmd)
 	cmd.Flags().BoolVar(&options.Adopt, "adopt", false, "Compare as \"deploy --adopt\" would")
+	outputFlag(cmd, &output, "json", "yaml")
 	portRangeFlag(cmd, &options.PortRange)
 	return cmd
 }
 
-func runDiff(cmd *cobra.Command, env *env, stack *stackFlags, options deploy.Options) (different bool, err error) {
+func runDiff(cmd *cobra.Command, env *env, stack *stackFlags, options deploy.Options, output string) (different bool, err error) {
 	input, err := stack.load(env)
 	if err != nil {
 		return false, err
@@ -57,6 +60,9 @@ func runDiff(cmd *cobra.Command, env *env, stack *stackFlags, options deploy.Opt
 	plan, err := deploy.Runner{Client: client, Console: env.Streams}.Preview(cmd.Context(), deploy.Deploy{Source: input}, options)
 	if err != nil {
 		return false, err
+	}
+	if output != "" {
+		return len(plan.Writes()) > 0, env.EncodeDiff(output, plan)
 	}
 	return len(plan.Writes()) > 0, env.Diff(plan)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -42,7 +43,7 @@ func newList(env *env) *cobra.Command {
 			case releases != nil:
 				return errors.Join(printReleases(env, output, namespace, releases), err)
 			case everywhere && apierrors.IsForbidden(err):
-				return fmt.Errorf("%w\nReleases are recorded in Secrets, which you may not list everywhere; name a namespace with -n", err)
+				return fmt.Errorf("%w\nYou may list neither Secrets nor workloads everywhere; name a namespace with -n", err)
 			default:
 				return err
 			}
@@ -60,6 +61,9 @@ func printReleases(env *env, format, namespace string, releases []status.Summary
 			Items []status.Summary `json:"items"`
 		}{releases})
 	case len(releases) > 0:
+		if slices.ContainsFunc(releases, func(r status.Summary) bool { return r.Caveat != "" }) {
+			env.Notef("Releases with an unknown revision have no record that you may read, and were found by the labels of their live objects.")
+		}
 		return env.Releases(releases, namespace == "")
 	case namespace == "":
 		env.Notef("No releases found.")

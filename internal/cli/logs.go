@@ -13,6 +13,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/logs"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
+	"github.com/mlplat/kubectl-mlplat/internal/status"
 )
 
 // followHint is for those whose fingers know "kubectl logs -f".
@@ -72,11 +73,14 @@ func (f *logsFlags) run(ctx context.Context, env *env, args []string) error {
 	if err != nil {
 		return err
 	}
-	revision, err := store.Latest(ctx)
+	found, err := status.Find(ctx, store)
 	if err != nil {
 		return err
 	}
-	target, err := logs.NewTarget(revision.Bundle, component)
+	if found.Caveat != "" {
+		env.Notef("%s", found.Caveat)
+	}
+	target, err := logs.NewTarget(found.Bundle, component)
 	if err != nil {
 		return err
 	}
@@ -111,6 +115,6 @@ func (f *logsFlags) find(ctx context.Context, env *env, args []string) (store re
 
 func hasComponent(ctx context.Context, store release.Store, target string) bool {
 	component, _, _ := strings.Cut(target, ".")
-	revision, err := store.Latest(ctx)
-	return err == nil && revision.Bundle.Component(component) != nil
+	found, err := status.Find(ctx, store)
+	return err == nil && found.Bundle.Component(component) != nil
 }

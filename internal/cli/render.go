@@ -54,6 +54,9 @@ func (o *renderOptions) run(env *env) error {
 	for _, warning := range rendered.Warnings {
 		env.Warnf("%s", warning)
 	}
+	for _, secret := range rendered.Secrets {
+		env.Notef("%s is left out, since only a deploy has its values; whoever applies this output must provide it.", secret.Ref())
+	}
 	if o.folder != "" {
 		return env.SaveManifests(o.folder, o.format, rendered.Objects)
 	}

@@ -2,9 +2,12 @@ package deploy
 
 import (
 	"context"
+	"crypto/rand"
+	"os"
 
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/formats"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
 
@@ -29,6 +32,9 @@ func (d Deploy) goal(ctx context.Context, r *run, past records) (*goal, error) {
 	g, err := r.render(ctx, target{source: formats.KeepInstalled(d.Source, past.last), mode: d.Mode, action: action}, past)
 	if err != nil {
 		return nil, err
+	}
+	if d.Mode == source.Anything {
+		g.supply = &plan.SecretSupply{Getenv: os.Getenv, Generate: rand.Text}
 	}
 	if past.last != nil && len(past.last.Scaled) > 0 {
 		g.reviews[registry.Scale] = append(g.reviews[registry.Scale], undoneScaling(d.Source, past.last)...)

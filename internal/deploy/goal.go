@@ -31,6 +31,10 @@ type goal struct {
 	ports    settledPorts
 	reviews  finding.Reviews
 
+	// supply is set only by a plain deploy. keepPods is for the runs that change only counts.
+	supply   *plan.SecretSupply
+	keepPods bool
+
 	// revision is what to record, still without its number, time and leftovers. It is nil for a delete.
 	revision *release.Revision
 	// returnsTo is the revision that a rollback applies again.
@@ -64,7 +68,7 @@ func (r *run) render(ctx context.Context, t target, past records) (*goal, error)
 	if err != nil {
 		return nil, err
 	}
-	g := &goal{records: past, reviews: finding.Reviews{}}
+	g := &goal{records: past, reviews: finding.Reviews{}, keepPods: t.mode == source.CountsOnly}
 	if g.snapshot, err = apply.Snapshot(ctx, r.Client, b, past.last); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/mlplat/kubectl-mlplat/internal/check/downtime"
+	"github.com/mlplat/kubectl-mlplat/internal/check/ownership"
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
@@ -29,6 +30,9 @@ func (r Runner) Preview(ctx context.Context, request Deploy, options Options) (*
 		if obstacle := describeObstacle(change, p.plan.Answer(change), options.Adopt); obstacle != "" {
 			r.Console.Warnf("%s: %s", change.Ref(), obstacle)
 		}
+		for _, loss := range ownership.Losses(p.plan, change) {
+			r.Console.Warnf("%s: %s; %s", change.Ref(), loss.Cause, loss.Fix)
+		}
 	}
 	for _, collision := range p.ports.collisions {
 		r.Console.Warnf("%s: %s; planned with %d in its place", collision.Port.Origin, collision.Problem(), collision.Free)
@@ -39,6 +43,10 @@ func (r Runner) Preview(ctx context.Context, request Deploy, options Options) (*
 // describeObstacle says why a change may not go through as its diff shows it, or is empty.
 func describeObstacle(change *plan.Change, answer plan.Answer, adopt bool) string {
 	switch {
+	case change.Unserved:
+		return "the cluster does not serve its kind in " + change.Manifest.GetAPIVersion() + ", so a deploy would be refused"
+	case len(change.MissingKeys) > 0 && !change.Unreadable:
+		return "the variable " + change.MissingKeys[0].Env + " is not set and the cluster has no value, so a deploy would be refused"
 	case change.Foreign && !adopt:
 		return "it is not this release's, so a deploy needs --adopt"
 	case answer.Rejection != nil && !apierrors.IsNotFound(answer.Rejection):

@@ -45,7 +45,7 @@ func (r *run) propose(ctx context.Context, checks []check.Check) (*proposal, err
 }
 
 func (r *run) planGoal(ctx context.Context, g *goal, checks []check.Check) (*proposal, error) {
-	input := plan.Input{Bundle: g.bundle, Snapshot: g.snapshot, Last: g.last, Data: g.deletedClaims, Wait: r.Wait}
+	input := plan.Input{Bundle: g.bundle, Snapshot: g.snapshot, Last: g.last, Data: g.deletedClaims, Supply: g.supply, KeepPods: g.keepPods, Wait: r.Wait}
 	var rehearsal plan.Rehearsal
 	for {
 		draft := plan.Compare(input)

@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
@@ -30,19 +33,28 @@ type Result struct {
 	NotRolledBack []string `json:"notRolledBack,omitempty"`
 	// KeptClaims is what a delete has left behind.
 	KeptClaims []string `json:"keptClaims,omitempty"`
+	// Kept names what else has left the release and stays in the cluster: managed Secrets, and kinds that are never pruned.
+	Kept []bundle.Ref `json:"kept,omitempty"`
 	// Objects are the release's, as they were rendered.
 	Objects []bundle.Object `json:"-"`
 }
 
 // Change is the fate of one object.
 type Change struct {
-	Kind   string      `json:"kind"`
+	Kind string `json:"kind"`
+	// Group is set for a custom resource.
+	Group  string      `json:"group,omitempty"`
 	Name   string      `json:"name"`
 	Action plan.Action `json:"action"`
 	// Pending means that the write was planned and not made.
 	Pending bool `json:"pending,omitempty"`
 	// Notes say what the write does beyond changing the object.
 	Notes []string `json:"notes,omitempty"`
+}
+
+// Ref names the object.
+func (c Change) Ref() bundle.Ref {
+	return bundle.Ref{Kind: schema.GroupKind{Group: c.Group, Kind: c.Kind}.String(), Name: c.Name}
 }
 
 // Operation is one node of the plan's graph.
@@ -73,6 +85,7 @@ func (r *run) result(p *proposal, done progress) *Result {
 	for _, claim := range p.keptClaims {
 		result.KeptClaims = append(result.KeptClaims, claim.GetName())
 	}
+	result.Kept = slices.DeleteFunc(p.plan.Kept(), func(ref bundle.Ref) bool { return p.isDelete() && ref.Kind == kinds.Claim })
 	if r.DryRun {
 		result.Checks, result.Operations = p.checked.Verdicts, describeOperations(p.plan)
 	}
@@ -82,7 +95,8 @@ func (r *run) result(p *proposal, done progress) *Result {
 // Describe gives a change as results show it.
 func Describe(change *plan.Change, pending bool) Change {
 	ref := change.Ref()
-	return Change{Kind: ref.Kind, Name: ref.Name, Action: change.Action, Pending: pending, Notes: notes(change)}
+	kind, group := ref.KindAndGroup()
+	return Change{Kind: kind, Group: group, Name: ref.Name, Action: change.Action, Pending: pending, Notes: notes(change)}
 }
 
 func notes(change *plan.Change) []string {
@@ -93,7 +107,7 @@ func notes(change *plan.Change) []string {
 	if change.Foreign {
 		notes = append(notes, "adopted")
 	}
-	if change.Replaces {
+	if change.Replaces || change.Reselects {
 		notes = append(notes, "replaced, since Kubernetes cannot make this change in place")
 	}
 	if from, to := plan.Replicas(change.Live), plan.Replicas(change.Manifest); from != to && !change.Autoscaled {

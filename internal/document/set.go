@@ -26,7 +26,7 @@ func Assign(root *Node, rootType reflect.Type, path, text string, problems *Prob
 		problems.Addf(at.Origin(path), "%v", err)
 		return
 	}
-	value := &Node{Kind: Scalar, Text: text, Place: at}
+	value := &Node{Kind: Scalar, Text: text, Place: at, assigned: true}
 	if text == "null" {
 		value.Kind = Null
 	} else if takesCollection(target, text) {

@@ -48,6 +48,8 @@ type Node struct {
 	literal string
 	// unquoted marks a scalar whose punctuation may have been meant as syntax.
 	unquoted bool
+	// assigned marks a scalar from --set, where no quotes tell text from a number.
+	assigned bool
 	// reported marks a node that is malformed, so that its type is not blamed as well.
 	reported bool
 }
@@ -78,6 +80,9 @@ func (n *Node) Get(keys ...string) *Node {
 		return n.Fields[keys[0]].Get(keys[1:]...)
 	}
 }
+
+// IsRemoved reports whether an overlay has taken the value away.
+func (n *Node) IsRemoved() bool { return n.Kind == removedNode }
 
 // Members returns a map's values in file order, and nothing for any other Node or for nil.
 func (n *Node) Members() []*Node {

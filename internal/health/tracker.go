@@ -67,7 +67,7 @@ func NewTracker(ctx context.Context, client *kube.Client, b *bundle.Bundle, live
 
 // Wrote takes the server's answer to a write. From now on only that generation, or a later one, counts as ready.
 func (t *Tracker) Wrote(object *unstructured.Unstructured) {
-	if object == nil || !kinds.IsWorkload(object.GetKind()) {
+	if object == nil || !kinds.IsWorkload(bundle.KindOf(object)) {
 		return
 	}
 	r := kinds.RolloutOf(object)

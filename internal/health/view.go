@@ -55,7 +55,7 @@ func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
 		}
 	}
 	for _, object := range live {
-		if object != nil && kinds.IsWorkload(object.GetKind()) {
+		if object != nil && kinds.IsWorkload(bundle.KindOf(object)) {
 			v.put(kinds.RolloutOf(object))
 		}
 	}
@@ -95,6 +95,9 @@ func parentKeys(object any) ([]string, error) {
 	case metav1.Object:
 		if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
 			keys = append(keys, string(owner.UID))
+		} else {
+			// A bare pod is its own workload.
+			keys = append(keys, string(object.GetUID()))
 		}
 		if workload := kinds.WorkloadOf(object); kinds.Of(workload.Kind).Operated {
 			keys = append(keys, workload.String())
@@ -138,6 +141,8 @@ func (v *view) podsOf(r *kinds.Rollout) (current, outdated []*corev1.Pod) {
 		case pod.DeletionTimestamp != nil:
 		case r.Ref.Kind == kinds.StatefulSet && pod.Labels[appsv1.StatefulSetRevisionLabel] != r.Status.UpdateRevision:
 			outdated = append(outdated, pod)
+		case r.Ref.Kind == kinds.DaemonSet && pod.Labels["pod-template-generation"] != r.Annotations[appsv1.DeprecatedTemplateGeneration]:
+			// The controller replaces a broken old pod by itself.
 		default:
 			current = append(current, pod)
 		}

@@ -15,6 +15,10 @@ import (
 // The names of the kinds in the table.
 const (
 	ConfigMap          = "ConfigMap"
+	Secret             = "Secret"
+	Namespace          = "Namespace"
+	Volume             = "PersistentVolume"
+	Definition         = "CustomResourceDefinition"
 	Claim              = "PersistentVolumeClaim"
 	Service            = "Service"
 	ServiceAccount     = "ServiceAccount"
@@ -25,6 +29,8 @@ const (
 	Deployment         = "Deployment"
 	ReplicaSet         = "ReplicaSet"
 	StatefulSet        = "StatefulSet"
+	DaemonSet          = "DaemonSet"
+	Pod                = "Pod"
 	InferServiceSet    = "InferServiceSet"
 	Autoscaler         = "HorizontalPodAutoscaler"
 	DisruptionBudget   = "PodDisruptionBudget"
@@ -34,7 +40,7 @@ const (
 type WriteOrder int
 
 const (
-	// WriteRoles comes first, because the server checks a binding against its role.
+	// WriteRoles comes first, because the server checks a binding against its role, and a custom resource against its definition.
 	WriteRoles WriteOrder = iota - 1
 	// WriteSupport is for what pods use, and for every kind that the table does not know.
 	WriteSupport
@@ -52,6 +58,8 @@ type Kind struct {
 	ClusterScoped bool
 	// Bulky kinds are too large to list without a selector.
 	Bulky bool
+	// ReadByName kinds are never listed for a plan: a release's Secrets include all of its revisions.
+	ReadByName bool
 	// Grant kinds give pods rights in their namespace.
 	Grant bool
 	// NeverPruned kinds hold data, and so outlive their place in the release.
@@ -59,6 +67,8 @@ type Kind struct {
 	WriteOrder  WriteOrder
 	// RollsOut means that running pods are replaced when the template changes.
 	RollsOut bool
+	// Immutable means that the pods can change only by making the object anew.
+	Immutable bool
 	// HasPeers means that a pod may be a member of a quorum or a group, and exit when the others are late.
 	HasPeers bool
 	// Operated means that an operator makes the pods. They lack our labels, and the status does not count them.
@@ -67,6 +77,8 @@ type Kind struct {
 	// podSets and remaining are set for the kinds that make pods.
 	podSets   func(*unstructured.Unstructured) ([]PodSet, error)
 	remaining func(*Rollout, *unstructured.Unstructured) string
+	// counts fills in the status of a kind that does not word it as a Deployment does.
+	counts func(*Rollout, *unstructured.Unstructured)
 }
 
 // Known reports whether the table has the kind.
@@ -78,8 +90,7 @@ func (k Kind) IsWorkload() bool { return k.podSets != nil }
 // IsWorkload is short for Of(name).IsWorkload().
 func IsWorkload(name string) bool { return Of(name).IsWorkload() }
 
-// Of looks a kind up by its name. Secrets are absent on purpose:
-// we never apply one, so no diff or error can show its values.
+// Of looks a kind up by the name that bundle.KindOf gives it.
 func Of(name string) Kind {
 	kind := row(name)
 	kind.Name = name
@@ -92,6 +103,17 @@ func row(name string) Kind {
 	switch name {
 	case ConfigMap:
 		return Kind{Resource: core("configmaps"), Bulky: true}
+	case Secret:
+		return Kind{Resource: core("secrets"), ReadByName: true}
+	case Namespace:
+		return Kind{Resource: core("namespaces"), ClusterScoped: true, NeverPruned: true, WriteOrder: WriteRoles}
+	case Volume:
+		return Kind{Resource: core("persistentvolumes"), ClusterScoped: true, NeverPruned: true}
+	case Definition:
+		return Kind{
+			Resource:      schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"},
+			ClusterScoped: true, NeverPruned: true, WriteOrder: WriteRoles,
+		}
 	case Claim:
 		return Kind{Resource: core("persistentvolumeclaims"), NeverPruned: true}
 	case Service:
@@ -119,6 +141,19 @@ func row(name string) Kind {
 			Resource: apps("statefulsets"), WriteOrder: WriteWorkloads, RollsOut: true, HasPeers: true,
 			podSets: statefulSetPods, remaining: remainingByCounts,
 		}
+	case DaemonSet:
+		return Kind{
+			Resource: apps("daemonsets"), WriteOrder: WriteWorkloads, RollsOut: true,
+			podSets: daemonSetPods, remaining: remainingOnNodes, counts: daemonSetCounts,
+		}
+	case Pod:
+		return Kind{
+			Resource: core("pods"), Bulky: true, WriteOrder: WriteWorkloads, Immutable: true,
+			podSets: barePod, remaining: remainingOfPod, counts: barePodCounts,
+		}
+	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
+		// Their server may be a workload that has yet to start, and must not be asked about the objects beside them.
+		return Kind{WriteOrder: WriteAutoscalers}
 	case InferServiceSet:
 		return Kind{
 			Resource:   schema.GroupVersionResource{Group: "mindcluster.huawei.com", Version: "v1", Resource: "inferservicesets"},

@@ -2,12 +2,14 @@ package kinds
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
@@ -46,10 +48,10 @@ type PodSet struct {
 
 // PodSets returns the pods that an object asks for. Nil, and an object that is no workload, ask for none.
 func PodSets(object *unstructured.Unstructured) ([]PodSet, error) {
-	if object == nil || !IsWorkload(object.GetKind()) {
+	if object == nil || !IsWorkload(bundle.KindOf(object)) {
 		return nil, nil
 	}
-	return Of(object.GetKind()).podSets(object)
+	return Of(bundle.KindOf(object)).podSets(object)
 }
 
 // CountPods adds up the replicas of pod sets.
@@ -61,7 +63,7 @@ func CountPods(sets []PodSet) int {
 	return count
 }
 
-// PodSetOf names the set that a pod belongs to, or is zero for a pod without a controller.
+// PodSetOf names the set that a pod belongs to. One without a controller is a set of its own.
 // It goes by owners, because the pods of an adopted workload lack our labels.
 func PodSetOf(pod metav1.Object) PodSetID {
 	if id, found := inferServiceRoleOf(pod.GetLabels()); found {
@@ -69,7 +71,7 @@ func PodSetOf(pod metav1.Object) PodSetID {
 	}
 	switch owner := metav1.GetControllerOfNoCopy(pod); {
 	case owner == nil:
-		return PodSetID{}
+		return PodSetID{Workload: bundle.Ref{Kind: Pod, Name: pod.GetName()}}
 	case owner.Kind == "ReplicaSet":
 		return PodSetID{Workload: bundle.Ref{Kind: Deployment, Name: withoutSuffix(owner.Name)}}
 	default:
@@ -77,7 +79,7 @@ func PodSetOf(pod metav1.Object) PodSetID {
 	}
 }
 
-// WorkloadOf names the workload behind a pod, or is the zero Ref.
+// WorkloadOf names the workload behind a pod.
 func WorkloadOf(pod metav1.Object) bundle.Ref { return PodSetOf(pod).Workload }
 
 func withoutSuffix(name string) string { return name[:max(0, strings.LastIndexByte(name, '-'))] }
@@ -142,4 +144,14 @@ func scaled(value *intstr.IntOrString, byDefault intstr.IntOrString, replicas in
 	// The server refuses a value that does not parse.
 	pods, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(value, byDefault), replicas, roundUp)
 	return pods
+}
+
+// Selects reports whether a Service leads to the pods of a workload.
+func Selects(service, workload *unstructured.Unstructured) bool {
+	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
+	// A workload that cannot be read has no pods.
+	sets, _ := PodSets(workload)
+	return len(selector) > 0 && slices.ContainsFunc(sets, func(set PodSet) bool {
+		return labels.SelectorFromValidatedSet(selector).Matches(labels.Set(set.Template.Labels))
+	})
 }

@@ -46,6 +46,9 @@ func RolloutOf(workload *unstructured.Unstructured) *Rollout {
 		return &Rollout{Ref: ref, Remaining: err.Error()}
 	}
 	r.Ref = ref
+	if counts := Of(ref.Kind).counts; counts != nil {
+		counts(r, workload)
+	}
 	switch {
 	case r.DeletionTimestamp != nil:
 		r.Remaining = "being deleted"

@@ -1,4 +1,4 @@
-// Package kube is the plugin's access to a cluster. It never uses API discovery,
+// Package kube is the plugin's access to a cluster. It discovers only the API groups that a release names,
 // so that one dead aggregated API cannot slow or break a run.
 package kube
 
@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
-	_ "k8s.io/client-go/plugin/pkg/client/auth" // OIDC kubeconfigs work as they do in kubectl.
+	_ "k8s.io/client-go/plugin/pkg/client/auth"
 	"k8s.io/client-go/rest"
 )
 
@@ -30,6 +30,7 @@ type Client struct {
 	Config *rest.Config
 
 	contact *contact
+	catalog sharedCatalog
 }
 
 // New builds a client without contacting the cluster.

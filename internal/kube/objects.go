@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,7 +32,7 @@ type ApplyOptions struct {
 
 // Get reads one object.
 func (c *Client) Get(ctx context.Context, namespace string, ref bundle.Ref) (*unstructured.Unstructured, error) {
-	request, _, err := c.request(http.MethodGet, namespace, ref.Kind)
+	request, _, err := c.request(http.MethodGet, namespace, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +42,7 @@ func (c *Client) Get(ctx context.Context, namespace string, ref bundle.Ref) (*un
 
 // List reads the objects of a kind that match selector, which may be empty.
 func (c *Client) List(ctx context.Context, namespace, kindName, selector string) ([]*unstructured.Unstructured, error) {
-	request, kind, err := c.request(http.MethodGet, namespace, kindName)
+	request, kind, err := c.request(http.MethodGet, namespace, bundle.Ref{Kind: kindName})
 	if err != nil {
 		return nil, err
 	}
@@ -54,10 +55,11 @@ func (c *Client) List(ctx context.Context, namespace, kindName, selector string)
 	if err := decode(ctx, request, &list); err != nil {
 		return nil, err
 	}
+	bareKind, _ := bundle.Ref{Kind: kindName}.KindAndGroup()
 	objects := make([]*unstructured.Unstructured, len(list.Items))
 	for i, item := range list.Items {
 		objects[i] = &unstructured.Unstructured{Object: item}
-		objects[i].SetGroupVersionKind(kind.Resource.GroupVersion().WithKind(kind.Name))
+		objects[i].SetGroupVersionKind(kind.Resource.GroupVersion().WithKind(bareKind))
 	}
 	return objects, nil
 }
@@ -73,11 +75,15 @@ func (c *Client) Apply(ctx context.Context, namespace string, manifest *unstruct
 
 // Patch sends a patch of any type, under our field manager's name.
 func (c *Client) Patch(ctx context.Context, namespace string, ref bundle.Ref, patchType types.PatchType, body []byte, options ApplyOptions) (*unstructured.Unstructured, error) {
-	request, _, err := c.request(http.MethodPatch, namespace, ref.Kind)
+	request, _, err := c.request(http.MethodPatch, namespace, ref)
 	if err != nil {
 		return nil, err
 	}
 	request.Name(ref.Name).SetHeader("Content-Type", string(patchType)).Param("fieldManager", FieldManager).Body(body)
+	if ref.Kind == kinds.Secret {
+		// A webhook's warning may quote the values.
+		request.WarningHandler(rest.NoWarnings{})
+	}
 	if options.DryRun {
 		request.Param("dryRun", metav1.DryRunAll)
 	}
@@ -93,7 +99,7 @@ func (c *Client) Patch(ctx context.Context, namespace string, ref bundle.Ref, pa
 
 // Delete removes exactly the object that was read: one that is gone, or was made anew since, is left alone.
 func (c *Client) Delete(ctx context.Context, live *unstructured.Unstructured, dependents metav1.DeletionPropagation) error {
-	request, _, err := c.request(http.MethodDelete, live.GetNamespace(), live.GetKind())
+	request, _, err := c.request(http.MethodDelete, live.GetNamespace(), bundle.RefOf(live))
 	if err != nil {
 		return err
 	}
@@ -111,17 +117,14 @@ func (c *Client) Delete(ctx context.Context, live *unstructured.Unstructured, de
 	return err
 }
 
-func (c *Client) request(verb, namespace, kindName string) (*rest.Request, kinds.Kind, error) {
-	kind := kinds.Of(kindName)
+func (c *Client) request(verb, namespace string, ref bundle.Ref) (*rest.Request, kinds.Kind, error) {
+	catalog := c.catalog.get()
+	kind := catalog.Kind(ref.Kind)
 	if !kind.Known() {
-		return nil, kind, fmt.Errorf("this version of the plugin does not know the kind %s; upgrade it", kindName)
-	}
-	root := "/apis"
-	if kind.Resource.Group == "" {
-		root = "/api"
+		return nil, kind, fmt.Errorf("the cluster does not serve the kind %s", ref.Kind)
 	}
 	return c.Typed.CoreV1().RESTClient().Verb(verb).
-		AbsPath(root, kind.Resource.Group, kind.Resource.Version).
+		AbsPath(apiRoot(kind.Resource.Group), kind.Resource.Group, cmp.Or(catalog.versions[ref], kind.Resource.Version)).
 		NamespaceIfScoped(namespace, !kind.ClusterScoped).
 		Resource(kind.Resource.Resource).
 		SetHeader("Accept", runtime.ContentTypeJSON), kind, nil

@@ -23,7 +23,11 @@ type Snapshot struct {
 	Forbidden map[bundle.Ref]bool
 	// Unserved holds the kinds that the cluster does not have.
 	Unserved map[string]bool
+	Catalog
 }
+
+// Lacks reports whether the cluster does not serve an object's kind, or not in the version of its manifest.
+func (s *Snapshot) Lacks(ref bundle.Ref) bool { return s.Unserved[ref.Kind] || s.lacking[ref] }
 
 // All returns the objects in a stable order.
 func (s *Snapshot) All() []*unstructured.Unstructured {
@@ -36,7 +40,7 @@ func (s *Snapshot) All() []*unstructured.Unstructured {
 
 // OfKind returns the objects of one kind in a stable order.
 func (s *Snapshot) OfKind(kind string) []*unstructured.Unstructured {
-	return slices.DeleteFunc(s.All(), func(object *unstructured.Unstructured) bool { return object.GetKind() != kind })
+	return slices.DeleteFunc(s.All(), func(object *unstructured.Unstructured) bool { return bundle.KindOf(object) != kind })
 }
 
 // Snapshot reads the wanted objects with one list per kind. It always lists the autoscalers, which may be anybody's,
@@ -50,6 +54,7 @@ func (c *Client) Snapshot(ctx context.Context, namespace, release string, wanted
 		Objects:   map[bundle.Ref]*unstructured.Unstructured{},
 		Forbidden: map[bundle.Ref]bool{},
 		Unserved:  map[string]bool{},
+		Catalog:   c.catalog.get(),
 	}}
 	group, ctx := errgroup.WithContext(ctx)
 	for kind, refs := range byKind {
@@ -72,8 +77,12 @@ type snapshotReader struct {
 }
 
 func (r *snapshotReader) read(ctx context.Context, kindName string, refs []bundle.Ref) error {
-	kind := kinds.Of(kindName)
-	if kind.ClusterScoped {
+	kind := r.snapshot.Kind(kindName)
+	if !kind.Known() {
+		r.update(func(s *Snapshot) { s.Unserved[kindName] = true })
+		return nil
+	}
+	if kind.ClusterScoped || kind.ReadByName {
 		return r.getEach(ctx, refs)
 	}
 	selector := ""
@@ -94,12 +103,15 @@ func (r *snapshotReader) read(ctx context.Context, kindName string, refs []bundl
 		for _, object := range objects {
 			s.Objects[bundle.RefOf(object)] = object
 		}
-		refs = slices.DeleteFunc(refs, func(ref bundle.Ref) bool { return s.Objects[ref] != nil })
+		refs = slices.DeleteFunc(refs, func(ref bundle.Ref) bool {
+			if s.Objects[ref] == nil {
+				// What a selector hid may be someone else's object of the same name.
+				return selector == ""
+			}
+			// An object compares with its manifest only in the same version.
+			return s.versions[ref] == ""
+		})
 	})
-	if selector == "" {
-		return nil
-	}
-	// What the selector hid may be someone else's object of the same name.
 	return r.getEach(ctx, refs)
 }
 

@@ -31,6 +31,12 @@ type Change struct {
 	Unreadable bool
 	// Foreign means that the live object is not marked as this release's.
 	Foreign bool
+	// Unserved means that the cluster does not have the object's kind.
+	Unserved bool
+	// AwaitsDefinition means that the run makes or changes the definition of the object's kind, so no dry run can judge it.
+	AwaitsDefinition bool
+	// MissingKeys are those of a managed Secret for which there is no value.
+	MissingKeys []bundle.SecretKey
 	// Autoscaled means that an autoscaler, and not the manifest, decides the replicas.
 	Autoscaled bool
 	// Drift lists the fields whose live value is not the manifest's.
@@ -41,13 +47,15 @@ type Change struct {
 	Replaces bool
 	// StopsFirst means that a replaced workload's pods go before the new ones start. Otherwise they serve meanwhile.
 	StopsFirst bool
+	// Reselects means that a StatefulSet is made anew around its running pods, which then roll out as in any update.
+	Reselects bool
 	// Restarts means that the write replaces running pods. It rests on the rehearsal, so a Draft never has it.
 	Restarts bool
 }
 
 // decide sets the action. settled means that an earlier run applied this very manifest,
 // which rules out the one change that comparing values cannot see: a field that left it.
-func (c *Change) decide(releaseName string, settled bool) {
+func (c *Change) decide(b *bundle.Bundle, settled bool) {
 	switch {
 	case c.Unreadable && (settled || c.Shared):
 		c.Action = Unchanged
@@ -57,11 +65,13 @@ func (c *Change) decide(releaseName string, settled bool) {
 		return
 	}
 	c.Drift = drift(c.Manifest, c.Live)
-	ours := bundle.ReleaseOf(c.Live.GetLabels()) == releaseName
+	ours := isOwnedBy(c.Live, b)
 	switch {
 	case c.Live.GetDeletionTimestamp() != nil:
 		c.Action = Updated
 	case c.madeByAdministrator():
+		c.Action, c.Drift = Unchanged, nil
+	case ours && c.isFixed() && c.hasLiveDigest():
 		c.Action, c.Drift = Unchanged, nil
 	case ours && settled && len(c.Drift) == 0 && ownsAll(c.Manifest, c.Live):
 		c.Action = Unchanged
@@ -72,7 +82,7 @@ func (c *Change) decide(releaseName string, settled bool) {
 
 // madeByAdministrator reports whether somebody else has made the object as planned, so that it stays theirs.
 func (c *Change) madeByAdministrator() bool {
-	unownedGrant := c.Kind().Grant && bundle.ReleaseOf(c.Live.GetLabels()) == ""
+	unownedGrant := c.Kind().Grant && !c.Verbatim && bundle.ReleaseOf(c.Live.GetLabels()) == ""
 	return (c.Shared || unownedGrant) && len(contentDrift(c.Drift)) == 0
 }
 
@@ -93,18 +103,21 @@ func (c *Change) Serves() bool {
 	if c.Live == nil {
 		return false
 	}
+	if kind := c.Ref().Kind; kind == kinds.DaemonSet || kind == kinds.Pod {
+		return kinds.RolloutOf(c.Live).Status.ReadyReplicas > 0
+	}
 	ready, _, _ := unstructured.NestedInt64(c.Live.Object, "status", "readyReplicas")
 	return ready > 0 || c.Kind().Operated
 }
 
 // Kind is what we know of the object's kind.
-func (c *Change) Kind() kinds.Kind { return kinds.Of(c.Manifest.GetKind()) }
+func (c *Change) Kind() kinds.Kind { return kinds.Of(c.Ref().Kind) }
 
 // IsWorkload reports whether the object makes pods.
 func (c *Change) IsWorkload() bool { return c.Kind().IsWorkload() }
 
 // hasPods reports whether the live object runs pods that follow its template.
-func (c *Change) hasPods() bool { return c.Kind().RollsOut && Replicas(c.Live) > 0 }
+func (c *Change) hasPods() bool { return (c.Kind().RollsOut || c.isFixed()) && Replicas(c.Live) > 0 }
 
 // Refs names the changes' objects.
 func Refs(changes []*Change) []bundle.Ref {

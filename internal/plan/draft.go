@@ -26,6 +26,10 @@ type Input struct {
 	Adjustments Adjustments
 	// Data are claims to delete once every pod is gone. Nothing else ever deletes one.
 	Data []*unstructured.Unstructured
+	// Supply has new values for the managed Secrets. Without one, they stay as the cluster has them.
+	Supply *SecretSupply
+	// KeepPods leaves the restarts that a changed Secret calls for to a later run.
+	KeepPods bool
 	// Wait ends the plan with a wait for every workload.
 	Wait bool
 }
@@ -33,7 +37,7 @@ type Input struct {
 // Draft is what would change, in no order yet.
 type Draft struct {
 	Input
-	// Changes has the bundle's objects, and then the deletions.
+	// Changes has the bundle's Secrets and objects, and then the deletions.
 	Changes []*Change
 }
 
@@ -44,6 +48,9 @@ func Wanted(b *bundle.Bundle, last *release.Revision) []bundle.Ref {
 		refs = append(refs, object.Ref())
 		refs = append(refs, claimRefs(object.Manifest)...)
 	}
+	for _, secret := range b.Secrets {
+		refs = append(refs, secret.Ref())
+	}
 	slices.SortFunc(refs, bundle.Ref.Compare)
 	return slices.Compact(refs)
 }
@@ -52,7 +59,7 @@ func Wanted(b *bundle.Bundle, last *release.Revision) []bundle.Ref {
 func AlsoWanted(in Input) []bundle.Ref {
 	var refs []bundle.Ref
 	replaced := func(object bundle.Object) bool {
-		return object.Ref().Kind == kinds.Deployment && mustReplace(object.Manifest, in.Snapshot.Objects[object.Ref()], in.Bundle.Release)
+		return object.Ref().Kind == kinds.Deployment && mustReplace(object.Manifest, in.Snapshot.Objects[object.Ref()], in.Bundle)
 	}
 	if slices.ContainsFunc(in.Bundle.Objects, replaced) {
 		refs = append(refs, anyOfKind(kinds.ReplicaSet))
@@ -69,6 +76,8 @@ func anyOfKind(kind string) bundle.Ref { return bundle.Ref{Kind: kind, Name: "an
 // Compare sets the bundle against the cluster. What it cannot prove unchanged is Updated, until a rehearsal shows otherwise.
 func Compare(in Input) *Draft {
 	d := &Draft{Input: in}
+	var secrets managedSecrets
+	d.Changes, secrets = in.compareSecrets()
 	recorded := recordedObjects(in.Last)
 	autoscaled := autoscaledWorkloads(in.Bundle, in.Snapshot, in.Last)
 	for _, object := range in.Bundle.Objects {
@@ -77,16 +86,20 @@ func Compare(in Input) *Draft {
 		before := recorded[ref].Manifest
 		settled := before != nil && in.Last.Outcome.Complete() && equality.Semantic.DeepEqual(before.Object, object.Manifest.Object)
 
+		change.fitToScope(in)
+		change.stampSecrets(secrets, in.KeepPods)
+		change.markDigest()
 		change.noteReplacement(in)
 		if floor, ok := autoscaled[ref]; ok {
 			change.leaveReplicas(floor)
 		}
-		change.dropSurge(in.Adjustments, before)
+		change.dropSurge(in.Adjustments, withStamp(before, stampOf(change.Live)))
 		d.Changes = append(d.Changes, change.growClaims(in.Snapshot)...)
-		change.decide(in.Bundle.Release, settled)
+		change.decide(in.Bundle, settled)
 		change.clearServiceAccount()
 		d.Changes = append(d.Changes, change)
 	}
+	d.noteUnserved()
 	d.Changes = append(d.Changes, d.deletions(recorded)...)
 	return d
 }

@@ -30,6 +30,7 @@ func newOrdering(p *Plan) *ordering {
 // operations applies every rule of order. Where two rules contradict each other, the earlier one wins.
 func (o *ordering) operations() []*Operation {
 	o.addWrites()
+	o.relabelBeforeServices()
 	o.writeWhatPodsUseFirst()
 	portReleases := o.releasePortsBeforeTaking()
 	o.freeRoomFirst()
@@ -58,6 +59,9 @@ func (o *ordering) addWrites() {
 
 // clearWayFor removes the old object of a change that replaces it.
 func (o *ordering) clearWayFor(change *Change) []*Operation {
+	if change.Reselects {
+		return []*Operation{o.reselect(change)}
+	}
 	if !change.Replaces {
 		return nil
 	}

@@ -17,6 +17,8 @@ const (
 	Delete Verb = "delete"
 	// Orphan removes a workload and leaves its pods running.
 	Orphan Verb = "orphan"
+	// Relabel gives the pods of a StatefulSet their new labels, and keeps them behind their Services meanwhile.
+	Relabel Verb = "relabel"
 	// FreePorts makes a Service ClusterIP, the only way to free its node ports that keeps its address.
 	FreePorts Verb = "free-ports"
 	// AwaitReady waits until workloads have rolled out, or have MinReady ready pods.
@@ -39,6 +41,9 @@ type Operation struct {
 	Force bool
 	// Undoable writes claim node ports. They come before all others, and are undone if the server refuses a port.
 	Undoable bool
+
+	// Services are those that a Relabel takes along.
+	Services []*Change
 
 	// Workloads are what a wait is for.
 	Workloads []bundle.Ref

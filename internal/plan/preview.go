@@ -1,6 +1,12 @@
 package plan
 
-import "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+import (
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+)
 
 // Content returns a copy of the object without what the server and the controllers keep on it for themselves.
 func Content(object *unstructured.Unstructured) *unstructured.Unstructured {
@@ -19,33 +25,69 @@ func Content(object *unstructured.Unstructured) *unstructured.Unstructured {
 	return content
 }
 
-// BeforeAndAfter returns the two sides of a change's diff. Either is nil where the object does not exist.
-// Without the server's answer its defaults are unknown, so both sides keep to the fields of the manifest.
+// BeforeAndAfter returns the two sides of a change's diff, without a Secret's values. Either is nil where the object does not exist.
 func (p *Plan) BeforeAndAfter(c *Change) (before, after *unstructured.Unstructured) {
-	result := p.Answer(c).Result
 	if c.Live != nil {
 		before = Content(c.Live)
 	}
-	switch {
+	switch result := p.Answer(c).Result; {
 	case c.Action == Deleted:
-		return before, nil
 	case result != nil:
-		return before, Content(result)
-	case before != nil:
-		keepFields(before.Object, c.Manifest.Object)
+		after = Content(result)
+	default:
+		after = c.Manifest.DeepCopy()
+		// Without the server's answer its defaults are unknown, and would look like removals.
+		// Adopting does remove what the manifest lacks.
+		if before != nil && !c.Foreign {
+			keepFields(before.Object, after.Object)
+		}
 	}
-	return before, c.Manifest
+	if c.Ref().Kind == kinds.Secret {
+		maskValues(before, after, "data")
+		// Some tools keep a copy of the whole manifest there.
+		maskValues(before, after, "metadata", "annotations")
+	}
+	return before, after
 }
 
+// maskValues shows only which entries of a map come, go or change, as kubectl diff does.
+func maskValues(before, after *unstructured.Unstructured, path ...string) {
+	entries := func(object *unstructured.Unstructured) map[string]any {
+		if object == nil {
+			return nil
+		}
+		field, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
+		values, _ := field.(map[string]any)
+		return values
+	}
+	old, planned := entries(before), entries(after)
+	changed := map[string]bool{}
+	for key, value := range planned {
+		was, existed := old[key]
+		changed[key] = existed && !reflect.DeepEqual(was, value)
+	}
+	mask := func(values map[string]any, side string) {
+		for key := range values {
+			values[key] = "***"
+			if changed[key] {
+				values[key] = "*** (" + side + ")"
+			}
+		}
+	}
+	mask(old, "before")
+	mask(planned, "after")
+}
+
+// keepFields removes from value the fields that wanted lacks. Selectors have no defaults, so they stay whole.
 func keepFields(value, wanted any) {
 	switch value := value.(type) {
 	case map[string]any:
 		wanted, _ := wanted.(map[string]any)
 		for key, field := range value {
-			if _, kept := wanted[key]; kept {
-				keepFields(field, wanted[key])
-			} else {
+			if _, kept := wanted[key]; !kept {
 				delete(value, key)
+			} else if key != "selector" && key != "nodeSelector" && key != "labels" {
+				keepFields(field, wanted[key])
 			}
 		}
 	case []any:

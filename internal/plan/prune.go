@@ -20,11 +20,10 @@ func (d *Draft) deletions(recorded map[bundle.Ref]bundle.Object) []*Change {
 	}
 	for _, ref := range d.dropped(d.orphanedReplicaSets()...) {
 		live := d.Snapshot.Objects[ref]
-		if live == nil || d.belongsToBundle(live) {
+		if live == nil || d.belongsToBundle(live) || asksToBeKept(recorded[ref]) {
 			continue
 		}
-		owner := bundle.ReleaseOf(live.GetLabels())
-		if owner == d.Bundle.Release || owner == "" && slices.Contains(d.Bundle.Inherited, ref) {
+		if isOwnedBy(live, d.Bundle) || d.isSuperseded(live) || bundle.ReleaseOf(live.GetLabels()) == "" && slices.Contains(d.Bundle.Inherited, ref) {
 			remove(recorded[ref], live)
 		}
 	}
@@ -34,11 +33,14 @@ func (d *Draft) deletions(recorded map[bundle.Ref]bundle.Object) []*Change {
 	return changes
 }
 
-// dropped names the objects that the release had, or that are given, and that the bundle lacks. Claims are never among them.
+// dropped names the objects that the release had, or that are given, and that the bundle lacks. Kinds that hold data are never among them.
 func (d *Draft) dropped(more ...bundle.Ref) []bundle.Ref {
 	seen := map[bundle.Ref]bool{}
 	for _, object := range d.Bundle.Objects {
 		seen[object.Ref()] = true
+	}
+	for _, secret := range d.Bundle.Secrets {
+		seen[secret.Ref()] = true
 	}
 	var refs []bundle.Ref
 	for _, ref := range slices.Backward(slices.Concat(more, d.Last.Inventory(), d.Bundle.Inherited)) {
@@ -73,4 +75,26 @@ func (in Input) Unrecorded() []bundle.Ref {
 	}
 	slices.SortFunc(refs, bundle.Ref.Compare)
 	return refs
+}
+
+// Kept names what leaves the release with this run and is not deleted.
+func (d *Draft) Kept() []bundle.Ref {
+	if d.Last == nil {
+		return nil
+	}
+	var refs []bundle.Ref
+	for _, secret := range d.Last.Bundle.Secrets {
+		refs = append(refs, secret.Ref())
+	}
+	for _, object := range d.Last.Bundle.Objects {
+		if ref := object.Ref(); d.Snapshot.Objects[ref] != nil && (kinds.Of(ref.Kind).NeverPruned || asksToBeKept(object)) {
+			refs = append(refs, ref)
+		}
+	}
+	return filter(refs, func(ref bundle.Ref) bool { return d.Change(ref) == nil })
+}
+
+// asksToBeKept honours the mark by which a chart protects an object from Helm's own pruning.
+func asksToBeKept(recorded bundle.Object) bool {
+	return recorded.Verbatim && recorded.Manifest.GetAnnotations()["helm.sh/resource-policy"] == "keep"
 }

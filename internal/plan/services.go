@@ -8,12 +8,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 // PortEntries returns the items of a Service's spec.ports, not copied. Any other object has none.
 func PortEntries(service *unstructured.Unstructured) []map[string]any {
-	if service == nil || service.GetKind() != kinds.Service {
+	if service == nil || bundle.KindOf(service) != kinds.Service {
 		return nil
 	}
 	field, _, _ := unstructured.NestedFieldNoCopy(service.Object, "spec", "ports")

@@ -5,12 +5,17 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
@@ -56,31 +61,27 @@ func ForPod(ctx context.Context, client *kube.Client, pod *corev1.Pod) func(stri
 
 func secretNames(pod *corev1.PodSpec) []string {
 	var names []string
-	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
-		for _, env := range container.Env {
-			if env.ValueFrom != nil && env.ValueFrom.SecretKeyRef != nil {
-				names = append(names, env.ValueFrom.SecretKeyRef.Name)
-			}
-		}
-		for _, from := range container.EnvFrom {
-			if from.SecretRef != nil {
-				names = append(names, from.SecretRef.Name)
-			}
-		}
-	}
-	for _, volume := range pod.Volumes {
-		if volume.Secret != nil {
-			names = append(names, volume.Secret.SecretName)
-		}
-		if volume.Projected == nil {
-			continue
-		}
-		for _, source := range volume.Projected.Sources {
-			if source.Secret != nil {
-				names = append(names, source.Secret.Name)
-			}
-		}
+	for _, use := range kinds.SecretsUsedBy(pod) {
+		names = append(names, use.Name)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// Refusal hides values in the server's answer to a request that had them. Short ones go too, where they stand as a word.
+func Refusal(err error, values ...[]byte) error {
+	refusal, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || len(values) == 0 {
+		return err
+	}
+	message := Values(values...)(refusal.ErrStatus.Message)
+	for _, value := range values {
+		if len(value) > 0 && len(value) < shortestValue && utf8.Valid(value) {
+			word := regexp.QuoteMeta(string(value)) + "|" + regexp.QuoteMeta(base64.StdEncoding.EncodeToString(value))
+			message = regexp.MustCompile(`(^|\W)(?:`+word+`)($|\W)`).ReplaceAllString(message, "${1}[redacted]${2}")
+		}
+	}
+	hidden := *refusal
+	hidden.ErrStatus.Message = message
+	return &hidden
 }

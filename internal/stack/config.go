@@ -15,6 +15,8 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/component/kafka"
 	"github.com/mlplat/kubectl-mlplat/internal/component/llm"
 	"github.com/mlplat/kubectl-mlplat/internal/component/model"
+	"github.com/mlplat/kubectl-mlplat/internal/component/objects"
+	"github.com/mlplat/kubectl-mlplat/internal/component/secret"
 	"github.com/mlplat/kubectl-mlplat/internal/render"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
@@ -38,6 +40,8 @@ type Config struct {
 	Defaults component.PodSettings `json:"defaults,omitzero"`
 	// Checks lowers a check's errors to warnings, as in {capacity: warning}, or has its warnings and unknowns refuse, as in {capacity: strict}.
 	Checks map[string]string `json:"checks,omitempty"`
+	// Secrets are Secrets of these names, whose values are generated or come from the environment.
+	Secrets secret.Secrets `json:"secrets,omitempty"`
 	// Models are model servers that read their weights from a claim.
 	Models map[string]*model.Model `json:"models,omitempty"`
 	// Apps are stateless services and workers.
@@ -46,6 +50,8 @@ type Config struct {
 	Kafka map[string]*kafka.Kafka `json:"kafka,omitempty"`
 	// LLMs are language models, served by vLLM, SGLang, llama.cpp or an image of your own.
 	LLMs map[string]*llm.LLM `json:"llms,omitempty"`
+	// Objects are any other manifests, applied as they are. {from: PATH} stands for those of a file or a folder.
+	Objects objects.Manifests `json:"objects,omitempty"`
 
 	// Warnings are about settings that are valid but probably not what was meant.
 	Warnings []string `json:"-"`

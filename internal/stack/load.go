@@ -2,6 +2,8 @@ package stack
 
 import (
 	"github.com/mlplat/kubectl-mlplat/internal/component"
+	"github.com/mlplat/kubectl-mlplat/internal/component/objects"
+	"github.com/mlplat/kubectl-mlplat/internal/component/secret"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
@@ -17,12 +19,18 @@ func Parse(files []document.File, assignments []string) (*Config, error) {
 		return nil, problems.Err()
 	}
 
-	cfg := &Config{}
+	secret.CheckShape(root.Get("secrets"), &problems)
+	includer := document.NewIncluder(files)
+	// Manifests have no Go type to be decoded by.
+	manifests := objects.Load(root.Get(objects.Section), includer, &problems)
+	delete(root.Fields, objects.Section)
+	cfg := &Config{Objects: manifests.Manifests}
 	d, ok := document.Decode(root, cfg, keyHints(), &problems)
 	if !ok {
 		return nil, problems.Err()
 	}
-	cfg.places = d.Places
+	cfg.places = component.Merged(d.Places, manifests.Places)
+	d.Warnings = append(d.Warnings, manifests.Warnings...)
 
 	if err := checkSize(cfg, root.Fields["defaults"]); err != nil {
 		return nil, err

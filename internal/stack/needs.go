@@ -7,16 +7,21 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/component"
+	"github.com/mlplat/kubectl-mlplat/internal/component/objects"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
 // validateNeeds refuses unknown names and cycles.
-func validateNeeds(v *component.Validator, components []Component) {
+func validateNeeds(v *component.Validator, components []Component, manifests objects.Manifests) {
 	byName := make(map[string]Component, len(components))
 	for _, entry := range components {
 		byName[entry.Name] = entry
 	}
 	names := slices.Sorted(maps.Keys(byName))
+	// A workload among the manifests can be needed, and needs nothing itself.
+	workloads := manifests.Components(names)
+	delete(workloads, bundle.Ref{})
+	names = slices.AppendSeq(names, maps.Values(workloads))
 	var trail []string
 	visited := map[string]bool{}
 	var visit func(Component)
@@ -30,6 +35,7 @@ func validateNeeds(v *component.Validator, components []Component) {
 			switch needed, exists := byName[need]; {
 			case len(v.Problems) > document.MaxProblemsShown:
 				// Each message below costs a pass over all names, and would not be shown.
+			case !exists && slices.Contains(names, need):
 			case !exists:
 				v.Errorf(path, "no component is named %q%s", need, document.Hint(need, names))
 			case slices.Contains(trail, need):

@@ -14,13 +14,14 @@ func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 	for _, entry := range components {
 		endpoints[entry.Name] = entry.Spec.Endpoint(entry.Name, c.Namespace)
 	}
-	builder := render.NewBuilder(render.Stack{
+	stack := render.Stack{
 		Release:   c.Name,
 		Namespace: c.Namespace,
 		Places:    c.places,
 		Memory:    memory,
 		Endpoints: endpoints,
-	})
+	}
+	builder := render.NewBuilder(stack)
 	for _, entry := range components {
 		entry.Spec.Render(builder.Component(entry.Name, entry.Kind, entry.Path))
 	}
@@ -28,9 +29,12 @@ func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.addObjects(rendered, stack); err != nil {
+		return nil, err
+	}
 	rendered.Lowered = c.checksAt("warning")
 	rendered.Strict = c.checksAt("strict")
 	rendered.Warnings = slices.Concat(c.Warnings, rendered.Warnings)
 	gateOnNeeds(rendered.Steps, components)
-	return rendered, nil
+	return rendered, c.addSecrets(rendered)
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/component"
+	"github.com/mlplat/kubectl-mlplat/internal/component/objects"
 	"github.com/mlplat/kubectl-mlplat/internal/stack"
 )
 
@@ -79,6 +80,8 @@ func specialSchema(t reflect.Type) *jsonschema.Schema {
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "integer", Minimum: "1", Maximum: "65535"}, enum("auto")}}
 	case reflect.TypeFor[component.Patches]():
 		return &jsonschema.Schema{Type: "object"}
+	case reflect.TypeFor[objects.Manifests]():
+		return &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "object"}}
 	case reflect.TypeFor[corev1.PullPolicy]():
 		return enum("Always", "IfNotPresent", "Never")
 	default:

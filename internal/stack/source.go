@@ -8,6 +8,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
+	"github.com/mlplat/kubectl-mlplat/internal/component/objects"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
@@ -87,7 +88,7 @@ func administratorsGrants(situation source.Situation) map[bundle.Ref]bool {
 	inventory, live := situation.Last.Inventory(), situation.Live
 	theirs := map[bundle.Ref]bool{}
 	for _, object := range situation.Bundle.Objects {
-		if ref := object.Ref(); kinds.Of(ref.Kind).Grant {
+		if ref := object.Ref(); kinds.Of(ref.Kind).Grant && !object.Verbatim {
 			role := bundle.Ref{Kind: kinds.Role, Name: ref.Name}
 			account := bundle.Ref{Kind: kinds.ServiceAccount, Name: ref.Name}
 			theirs[ref] = live.Forbidden[role] && live.Objects[account] != nil && !slices.Contains(inventory, role)
@@ -99,6 +100,9 @@ func administratorsGrants(situation source.Situation) map[bundle.Ref]bool {
 func (s *stackSource) WritePorts(ports []bundle.Port) (source.Source, error) {
 	numbers := map[string]int32{}
 	for _, port := range ports {
+		if objects.IsKey(port.Key) {
+			return nil, document.ErrorAt(port.Origin, "--write-back does not edit manifests; change it to %d by hand, or leave the flag out", port.Number)
+		}
 		numbers[port.Key] = port.Number
 	}
 	return s.writeBack(numbers)

@@ -32,17 +32,19 @@ func (c *Config) validate(v *component.Validator) {
 		v.DNSLabel("namespace", c.Namespace, validation.DNS1123LabelMaxLength)
 	}
 	validateChecks(v, c.Checks)
+	c.Secrets.Validate(v)
 
 	components := c.Components()
 	// A file that was cut short must not read as a wish to prune everything.
-	if len(components) == 0 && len(v.Faulty) == 0 {
+	if len(components) == 0 && len(c.Objects) == 0 && len(v.Faulty) == 0 {
 		v.Errorf("", "the stack has no components; add models, apps, llms or kafka (\"kubectl mlplat delete\" removes a release)")
 	}
 	validateNames(v, components)
 	for _, entry := range components {
 		entry.Spec.Validate(v, entry.Name, entry.Path)
 	}
-	validateNeeds(v, components)
+	c.Objects.Validate(v)
+	validateNeeds(v, components, c.Objects)
 }
 
 func validateNames(v *component.Validator, components []Component) {

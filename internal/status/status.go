@@ -1,4 +1,4 @@
-// Package status reports on installed releases, from their records and the cluster alone.
+// Package status reports on installed releases, from their records, if they can be read, and the cluster.
 package status
 
 import (
@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
@@ -21,7 +20,9 @@ import (
 type Summary struct {
 	Release   string `json:"release"`
 	Namespace string `json:"namespace"`
-	Revision  int    `json:"revision"`
+	// Revision is absent, and Outcome empty, for a release that is known only by its labels. Caveat then says so.
+	Revision int    `json:"revision,omitempty"`
+	Caveat   string `json:"caveat,omitempty"`
 	// Outcome is how far the run that wrote the revision got.
 	Outcome release.Outcome `json:"outcome"`
 	// Time and User are empty for a revision that cannot be read.
@@ -35,6 +36,7 @@ type Summary struct {
 // Report adds how the cluster differs from the revision.
 type Report struct {
 	Summary
+	// Drift is nil without a record.
 	Drift []Drift `json:"drift"`
 	// NewerDefaults wait for a restart. It is nil if this version cannot render the revision's settings.
 	NewerDefaults []upgrade.Waiting `json:"newerDefaults"`
@@ -42,15 +44,19 @@ type Report struct {
 
 // Read reports on the latest revision of a release.
 func Read(ctx context.Context, store release.Store) (*Report, error) {
-	revision, err := store.Latest(ctx)
+	found, err := Find(ctx, store)
 	if err != nil {
 		return nil, err
 	}
-	return read(ctx, store.Client, revision)
+	return read(ctx, store.Client, found)
 }
 
-func read(ctx context.Context, client *kube.Client, revision *release.Revision) (*Report, error) {
-	b := revision.Bundle
+func read(ctx context.Context, client *kube.Client, found Found) (*Report, error) {
+	revision, b := found.Revision, found.Bundle
+	if found.Caveat != "" {
+		summary, err := summarize(ctx, client, found, snapshotOf(b.Manifests()))
+		return &Report{Summary: summary}, err
+	}
 	snapshot, err := apply.Snapshot(ctx, client, b, revision)
 	if err != nil {
 		return nil, err
@@ -63,7 +69,7 @@ func read(ctx context.Context, client *kube.Client, revision *release.Revision) 
 	report := &Report{}
 	// The state of the pods matters most when their settings no longer render.
 	report.NewerDefaults, _ = formats.NewerDefaults(revision)
-	if report.Summary, err = summarize(ctx, client, revision, snapshot.All()); err != nil {
+	if report.Summary, err = summarize(ctx, client, found, snapshot); err != nil {
 		return nil, err
 	}
 	again, err := apply.Replan(ctx, client, revision, snapshot)
@@ -74,21 +80,44 @@ func read(ctx context.Context, client *kube.Client, revision *release.Revision) 
 	return report, nil
 }
 
-func summarize(ctx context.Context, client *kube.Client, revision *release.Revision, live []*unstructured.Unstructured) (Summary, error) {
-	components, err := health.Inspect(ctx, client, revision.Bundle, live, revision.Outcome.Complete())
+func summarize(ctx context.Context, client *kube.Client, found Found, live *kube.Snapshot) (Summary, error) {
+	revision := found.Revision
+	components, err := health.Inspect(ctx, client, revision.Bundle, live.All(), revision.Outcome.Complete())
+	if revision.Outcome.Complete() {
+		noteMissingServices(components, revision.Bundle, live)
+	}
 	if revision.Outcome == release.Deleting {
 		for i := range components {
 			components[i].Phase, components[i].Message = health.Deleting, "the release is being deleted"
 		}
 	}
-	return Summary{
+	summary := Summary{
 		Release:    revision.Bundle.Release,
 		Namespace:  revision.Bundle.Namespace,
 		Revision:   revision.Number,
 		Outcome:    revision.Outcome,
-		Time:       &revision.Time,
+		Caveat:     found.Caveat,
 		User:       revision.User,
 		Phase:      health.Worst(components),
 		Components: components,
-	}, err
+	}
+	if found.Caveat == "" {
+		summary.Time = &revision.Time
+	}
+	return summary, err
+}
+
+// noteMissingServices fails the components whose pods may be ready, but cannot be reached.
+func noteMissingServices(components []health.ComponentStatus, b *bundle.Bundle, live *kube.Snapshot) {
+	for _, object := range b.Objects {
+		ref := object.Ref()
+		if ref.Kind != kinds.Service || live.Objects[ref] != nil || live.Forbidden[ref] {
+			continue
+		}
+		for i, c := range components {
+			if c.Name == object.Component && c.Phase != health.Failed && c.Phase != health.Deleting {
+				components[i].Phase, components[i].Message = health.Failed, fmt.Sprintf("%s is missing: deploy again to restore it", ref)
+			}
+		}
+	}
 }

@@ -29,17 +29,17 @@ func Watch(ctx context.Context, store release.Store, show func(*Report) error) e
 	watched := map[schema.GroupVersionResource]bool{}
 	var shown *Report
 	for {
-		revision, err := store.Latest(ctx)
+		found, err := Find(ctx, store)
 		if err != nil {
 			return err
 		}
-		for resource, options := range sources(revision.Bundle) {
+		for resource, options := range sources(found.Bundle) {
 			if !watched[resource] {
 				watched[resource] = true
 				go signalChanges(ctx, store, resource, options, changed)
 			}
 		}
-		report, err := read(ctx, store.Client, revision)
+		report, err := read(ctx, store.Client, found)
 		if err == nil && !reflect.DeepEqual(report, shown) {
 			shown, err = report, show(report)
 		}
@@ -65,7 +65,7 @@ func sources(b *bundle.Bundle) map[schema.GroupVersionResource]metav1.ListOption
 		core("events"):  {FieldSelector: "type=" + corev1.EventTypeWarning},
 	}
 	for _, object := range b.Objects {
-		if kind := kinds.Of(object.Ref().Kind); kind.Known() && !kind.ClusterScoped {
+		if kind := kinds.Of(object.Ref().Kind); kind.Known() && !kind.ClusterScoped && kind.Name != kinds.Pod {
 			sources[kind.Resource] = ours
 		}
 	}

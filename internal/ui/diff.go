@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -8,27 +9,51 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/mlplat/kubectl-mlplat/internal/deploy"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
+
+// diffResult is a plan for scripts, which depend on its JSON form.
+type diffResult struct {
+	Release   string       `json:"release"`
+	Namespace string       `json:"namespace"`
+	Changes   []diffChange `json:"changes"`
+}
+
+type diffChange struct {
+	deploy.Change
+	// Diff is empty for an unchanged object.
+	Diff string `json:"diff"`
+}
+
+// EncodeDiff prints a plan's changes as a deploy's result has them, each with its unified diff.
+func (s Streams) EncodeDiff(format string, p *plan.Plan) error {
+	result := diffResult{Release: p.Bundle.Release, Namespace: p.Bundle.Namespace, Changes: []diffChange{}}
+	for _, change := range p.With(plan.Unchanged) {
+		result.Changes = append(result.Changes, diffChange{Change: deploy.Describe(change, false)})
+	}
+	for _, change := range p.OrderedWrites() {
+		diff, err := unifiedDiff(p, change)
+		if err != nil {
+			return err
+		}
+		result.Changes = append(result.Changes, diffChange{Change: deploy.Describe(change, true), Diff: diff})
+	}
+	return Encode(s.Out, format, result)
+}
 
 // Diff prints a unified diff for each write of a plan, and then the workloads whose pods would restart.
 func (s Streams) Diff(p *plan.Plan) error {
 	var restarts []string
 	for _, change := range p.OrderedWrites() {
-		live, planned := p.BeforeAndAfter(change)
-		before, err := manifestText(live)
+		diff, err := unifiedDiff(p, change)
 		if err != nil {
 			return err
 		}
-		after, err := manifestText(planned)
-		if err != nil {
-			return err
-		}
-		name := strings.ToLower(change.Ref().String())
-		s.printUnified(udiff.Unified("live/"+name, "planned/"+name, before, after))
+		s.printUnified(diff)
 		if change.Restarts {
-			restarts = append(restarts, fmt.Sprintf("%s (%s)", name, phrase.Count(int(plan.Replicas(change.Live)), "pod")))
+			restarts = append(restarts, fmt.Sprintf("%s (%s)", objectName(change.Ref()), phrase.Count(int(plan.Replicas(change.Live)), "pod")))
 		}
 	}
 	switch {
@@ -38,6 +63,14 @@ func (s Streams) Diff(p *plan.Plan) error {
 		fmt.Fprintln(s.Out, "\nNo pod will restart.")
 	}
 	return nil
+}
+
+func unifiedDiff(p *plan.Plan, change *plan.Change) (string, error) {
+	live, planned := p.BeforeAndAfter(change)
+	before, beforeErr := manifestText(live)
+	after, afterErr := manifestText(planned)
+	name := strings.ToLower(change.Ref().String())
+	return udiff.Unified("live/"+name, "planned/"+name, before, after), errors.Join(beforeErr, afterErr)
 }
 
 func manifestText(object *unstructured.Unstructured) (string, error) {

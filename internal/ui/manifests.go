@@ -64,7 +64,7 @@ func (s Streams) SaveManifests(folder, format string, objects []bundle.Object) e
 		if err := encodeManifest(&content, format, object); err != nil {
 			return err
 		}
-		name := strings.ToLower(object.Manifest.GetKind()) + "-" + object.Manifest.GetName() + "." + format
+		name := strings.ToLower(object.Ref().Kind) + "-" + object.Manifest.GetName() + "." + format
 		if err := os.WriteFile(filepath.Join(folder, name), content.Bytes(), 0o644); err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ func (s Streams) describeChange(change deploy.Change, missed bool) string {
 	} else if len(change.Notes) > 0 {
 		notes = " (" + strings.Join(change.Notes, ", ") + ")"
 	}
-	return objectName(bundle.Ref{Kind: change.Kind, Name: change.Name}) + " " + Paint(s.Out, colors[change.Action], action) + notes
+	return objectName(change.Ref()) + " " + Paint(s.Out, colors[change.Action], action) + notes
 }
 
 // describeOperation words one line of a dry run. Those that complete no change are set in.
@@ -45,6 +45,8 @@ func (s Streams) describeOperation(op deploy.Operation, isLast bool) string {
 		text = "wait for the surplus pods of " + objects + " to stop"
 	case op.Verb == plan.FreePorts:
 		text = "free the node ports of " + objects
+	case op.Verb == plan.Relabel:
+		text = "give the pods of " + objects + " their new labels"
 	case op.Verb == plan.Orphan:
 		text = "remove the old " + objects + ", and leave its pods running"
 	default:

@@ -35,6 +35,14 @@ func (s Streams) Result(result *deploy.Result, refused bool) error {
 		fmt.Fprintf(s.Out, "\nThese claims are kept, with their data:\n  %s\nRemove them with: kubectl mlplat delete %s -n %s --delete-data\n",
 			strings.Join(result.KeptClaims, "\n  "), result.Release, result.Namespace)
 	}
+	if len(result.Kept) > 0 {
+		names := make([]string, len(result.Kept))
+		for i, ref := range result.Kept {
+			names[i] = objectName(ref)
+		}
+		fmt.Fprintf(s.Out, "\nThese are kept, since data may depend on them:\n  %s\nRemove one with: kubectl delete -n %s %s\n",
+			strings.Join(names, "\n  "), result.Namespace, names[0])
+	}
 	if result.DryRun || len(result.Components) == 0 {
 		return err
 	}

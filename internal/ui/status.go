@@ -17,9 +17,12 @@ import (
 
 // Status prints a release's components, why any is not ready, and its drift.
 func (s Streams) Status(report *status.Report) error {
-	fmt.Fprintln(s.Out, Escape(fmt.Sprintf("Release %s in namespace %s: revision %d, by %s, %s ago",
-		report.Release, report.Namespace, report.Revision, report.User, age(report.Time))))
-	if note := outcomeNote(report.Outcome); note != "" {
+	revision := fmt.Sprintf("revision %d, by %s, %s ago", report.Revision, report.User, age(report.Time))
+	if report.Caveat != "" {
+		revision = "revision unknown"
+	}
+	fmt.Fprintln(s.Out, Escape(fmt.Sprintf("Release %s in namespace %s: %s", report.Release, report.Namespace, revision)))
+	if note := cmp.Or(report.Caveat, outcomeNote(report.Outcome)); note != "" {
 		fmt.Fprintln(s.Out, Paint(s.Out, Yellow, note))
 	}
 	fmt.Fprintln(s.Out)
@@ -43,7 +46,7 @@ func (s Streams) Status(report *status.Report) error {
 }
 
 func describeNewerDefaults(report *status.Report) []string {
-	if report.NewerDefaults == nil {
+	if report.NewerDefaults == nil && report.Caveat == "" {
 		return []string{"unknown: this version cannot render the revision's settings; 'kubectl mlplat diff' says why"}
 	}
 	var lines []string
@@ -79,7 +82,11 @@ func (s Streams) Releases(releases []status.Summary, withNamespace bool) error {
 			others := slices.DeleteFunc(slices.Clone(r.Components), func(c health.ComponentStatus) bool { return c.Phase == health.Ready })
 			ready = fmt.Sprintf("%d/%d", len(r.Components)-len(others), len(r.Components))
 		}
-		rows = append(rows, []string{r.Namespace, r.Release, string(r.Phase), ready, strconv.Itoa(r.Revision), string(r.Outcome), age(r.Time)})
+		revision, outcome := strconv.Itoa(r.Revision), string(r.Outcome)
+		if r.Caveat != "" {
+			revision, outcome = "unknown", "unknown"
+		}
+		rows = append(rows, []string{r.Namespace, r.Release, string(r.Phase), ready, revision, outcome, age(r.Time)})
 	}
 	if !withNamespace {
 		for i := range rows {

@@ -112,7 +112,11 @@ func TestAdmissionOfAnImmutableField(t *testing.T) {
 		  template: {metadata: {labels: {app: old}}, spec: {containers: [{name: web, image: old}]}}`)
 	f.Stack(`apps: {web: {image: web}}`)
 	checksRefuse(t, f.Runner).are("error ownership")
-	checksRefuse(t, f.Runner, "--adopt").are("error admission").one("spec.selector", "immutable", "delete the object")
+	checksPass(t, f.Runner, "--adopt", "--dry-run").are()
+
+	f.Apply(`{apiVersion: v1, kind: ConfigMap, metadata: {name: fixed}, immutable: true, data: {a: old}}`)
+	f.Stack(`objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: fixed}, immutable: true, data: {a: new}}]`)
+	checksRefuse(t, f.Runner, "--adopt").are("error admission").one("immutable", "delete the object")
 }
 
 func TestAdmissionOfAFeatureThatNeedsANewerCluster(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 
 // controllers are the ones that deploys depend on, under the short names that every release accepts. The node
 // lifecycle controller would evict from nodes that send no heartbeat; the autoscaler would change counts under a test.
-const controllers = "deployment,replicaset,statefulset,job,disruption,garbagecollector,namespace,serviceaccount," +
+const controllers = "deployment,replicaset,statefulset,daemonset,job,disruption,garbagecollector,namespace,serviceaccount," +
 	"resourcequota,clusterrole-aggregation,persistentvolume-binder,pvc-protection,pv-protection"
 
 // schedulerConfig also answers to the name volcano, so that pods which ask for that scheduler get a node.

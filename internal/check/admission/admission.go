@@ -13,7 +13,6 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
-	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/redact"
@@ -83,14 +82,15 @@ func isValidation(err error) bool {
 // validateElsewhere dry-runs the objects in the default namespace, since the server takes none in a missing one.
 func validateElsewhere(ctx context.Context, in *check.Inspection, r *check.Report, changes []*plan.Change) error {
 	rejections, err := check.Concurrently(changes, func(change *plan.Change) (error, error) {
-		kind := kinds.Of(change.Ref().Kind)
+		kind := in.Plan.Snapshot.Kind(change.Ref().Kind)
 		if kind.ClusterScoped {
 			return in.Plan.Answer(change).Rejection, nil
 		}
 		manifest := change.Manifest.DeepCopy()
 		manifest.SetNamespace(metav1.NamespaceDefault)
 		options := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
-		_, err := in.Client.Dynamic.Resource(kind.Resource).Namespace(metav1.NamespaceDefault).Create(ctx, manifest, options)
+		resource := manifest.GroupVersionKind().GroupVersion().WithResource(kind.Resource.Resource)
+		_, err := in.Client.Dynamic.Resource(resource).Namespace(metav1.NamespaceDefault).Create(ctx, manifest, options)
 		if err != nil && !isValidation(err) {
 			return nil, check.UnlessAnswer(err)
 		}

@@ -76,10 +76,16 @@ func checkFeatures(in *check.Inspection, r *check.Report) (map[*plan.Change]bool
 	})
 	lacking := map[*plan.Change]bool{}
 	for _, change := range in.Plan.With(plan.Created, plan.Updated) {
-		if kind := change.Ref().Kind; in.Plan.Snapshot.Unserved[kind] {
+		if change.AwaitsDefinition {
 			lacking[change] = true
-			r.Add(finding.Error, check.SubjectOf(change), "the cluster does not serve the kind "+kind,
-				cmp.Or(change.IfForbidden, "ask an administrator to turn that API on, or to upgrade the cluster"))
+			r.Add(finding.Unknown, check.SubjectOf(change), "this cannot be tried before the run has written the definition of its kind",
+				"to have it checked, deploy the definition first")
+			continue
+		}
+		if change.Unserved {
+			lacking[change] = true
+			r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("the cluster does not serve the kind %s in %s", change.Manifest.GetKind(), change.Manifest.GetAPIVersion()),
+				unservedFix(change))
 			continue
 		}
 		for _, f := range unprovenFeatures(change, in.Plan.Answer(change)) {
@@ -102,6 +108,13 @@ func checkFeatures(in *check.Inspection, r *check.Report) (map[*plan.Change]bool
 		}
 	}
 	return lacking, nil
+}
+
+func unservedFix(change *plan.Change) string {
+	if change.Verbatim {
+		return "correct its kind or apiVersion, or have its CustomResourceDefinition installed first"
+	}
+	return cmp.Or(change.IfForbidden, "ask an administrator to turn that API on, or to upgrade the cluster")
 }
 
 // unprovenFeatures returns those that the manifest uses and that its dry run did not show to work.

@@ -19,10 +19,15 @@ import (
 )
 
 // Check is the check named ownership.
-func Check() check.Check { return check.Check{Name: "ownership", Run: run} }
+func Check() check.Check {
+	return check.Check{Name: "ownership", Run: run, Explains: leavesClaimsBehind}
+}
 
 func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 	for _, change := range in.Plan.With(plan.Created, plan.Updated) {
+		if change.Foreign && in.Adopt {
+			reportAdoption(in.Plan, change, r)
+		}
 		switch {
 		case change.Foreign && !in.Adopt:
 			r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("already in the cluster, and %s", ownerOf(change.Live)),
@@ -53,6 +58,9 @@ func isPaused(workload *unstructured.Unstructured) bool {
 // ownerOf names whoever an object belongs to, from the strongest sign that it carries.
 func ownerOf(live *unstructured.Unstructured) string {
 	if release := bundle.ReleaseOf(live.GetLabels()); release != "" {
+		if namespace := plan.OwnerNamespace(live); namespace != "" {
+			release += " in namespace " + namespace
+		}
 		return "owned by release " + release
 	}
 	if controller := metav1.GetControllerOf(live); controller != nil {

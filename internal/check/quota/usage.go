@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
@@ -59,9 +60,16 @@ func objectUsage(object *unstructured.Unstructured, fallbackClass string) (amoun
 	if object == nil {
 		return amount.Sums{}, nil
 	}
-	kind := kinds.Of(object.GetKind())
+	kind := kinds.Of(bundle.KindOf(object))
+	if kind.Name == kinds.Pod {
+		// It is counted as the workload that it is.
+		return amount.Sums{}, nil
+	}
+	if !kind.Known() {
+		kind.Resource, _ = meta.UnsafeGuessKindToResource(object.GroupVersionKind())
+	}
 	u := countUsage(kind.Resource.GroupResource())
-	switch object.GetKind() {
+	switch bundle.KindOf(object) {
 	case kinds.Claim:
 		claim, err := bundle.As[corev1.PersistentVolumeClaim](object)
 		if err != nil {

@@ -18,11 +18,11 @@ func objectNeeds(in *check.Inspection) []need {
 		})
 	}
 	for _, change := range in.Plan.Writes() {
-		if in.Plan.Snapshot.Unserved[change.Ref().Kind] {
+		if change.Unserved {
 			continue
 		}
 		n := need{
-			about: check.SubjectOf(change), target: targetOf(change), verbs: []string{"patch"}, name: change.Ref().Name, alternative: change.IfForbidden,
+			about: check.SubjectOf(change), target: targetOf(in, change), verbs: []string{"patch"}, name: change.Ref().Name, alternative: change.IfForbidden,
 		}
 		switch change.Action {
 		case plan.Created:
@@ -38,13 +38,21 @@ func objectNeeds(in *check.Inspection) []need {
 			// These are read again just before their write.
 			n.verbs = append(n.verbs, "get")
 		}
+		if change.Replaces || change.Reselects {
+			n.verbs = append(n.verbs, "delete")
+		}
 		needs = append(needs, n)
+		if change.Reselects {
+			needs = append(needs,
+				need{about: n.about, target: target{resource: schema.GroupResource{Resource: "pods"}}, verbs: []string{"list", "patch"}},
+				need{about: n.about, target: target{resource: schema.GroupResource{Resource: "services"}}, verbs: []string{"update"}})
+		}
 	}
 	return needs
 }
 
-func targetOf(change *plan.Change) target {
-	kind := kinds.Of(change.Ref().Kind)
+func targetOf(in *check.Inspection, change *plan.Change) target {
+	kind := in.Plan.Snapshot.Kind(change.Ref().Kind)
 	return target{resource: kind.Resource.GroupResource(), clusterWide: kind.ClusterScoped}
 }
 
@@ -81,7 +89,7 @@ func waitNeeds(in *check.Inspection) []need {
 		if kind := change.Ref().Kind; kinds.IsWorkload(kind) && !seen[kind] {
 			seen[kind] = true
 			needs = append(needs, need{
-				about: check.Subject{Name: "waiting for the rollout"}, target: targetOf(change), verbs: []string{"list", "watch"},
+				about: check.Subject{Name: "waiting for the rollout"}, target: targetOf(in, change), verbs: []string{"list", "watch"},
 			})
 		}
 	}

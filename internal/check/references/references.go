@@ -125,6 +125,12 @@ func lookUp(ctx context.Context, in *check.Inspection, ref bundle.Ref) (referent
 		for _, object := range []*unstructured.Unstructured{change.Manifest, in.Plan.Answer(change).Result} {
 			found.keys = append(found.keys, configMapKeys(object)...)
 		}
+		for _, key := range change.MissingKeys {
+			// The secrets check refuses a deploy for these, and names the variable.
+			if in.Plan.Supply != nil || change.Unreadable {
+				found.keys = append(found.keys, key.Name)
+			}
+		}
 		return found, nil
 	}
 	var keys []string

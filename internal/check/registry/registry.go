@@ -16,6 +16,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/rbac"
 	"github.com/mlplat/kubectl-mlplat/internal/check/references"
 	"github.com/mlplat/kubectl-mlplat/internal/check/scheduler"
+	"github.com/mlplat/kubectl-mlplat/internal/check/secrets"
 	"github.com/mlplat/kubectl-mlplat/internal/component/kafka"
 	"github.com/mlplat/kubectl-mlplat/internal/motor"
 )
@@ -38,6 +39,7 @@ func All() []check.Check {
 		rbac.Check(),
 		ownership.Check(),
 		data.Check(),
+		secrets.Check(),
 		kafka.Guard(),
 		admission.Check(),
 		quota.Check(),

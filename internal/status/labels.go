@@ -1,0 +1,90 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
+	"github.com/mlplat/kubectl-mlplat/internal/release"
+)
+
+// Found is a release as far as it can be known.
+type Found struct {
+	// Revision is the latest. Without a record it has only a Bundle, made of the live objects that have the release's labels.
+	*release.Revision
+	// Caveat says why there is no record, and what is therefore unknown. It is empty if there is one.
+	Caveat string
+}
+
+// Find reads a release's record, or else goes by the labels of its live objects.
+// That serves users who may not read Secrets, and rendered output that another tool has applied.
+func Find(ctx context.Context, store release.Store) (Found, error) {
+	revision, err := store.Latest(ctx)
+	if !apierrors.IsForbidden(err) && !errors.As(err, new(*release.NotInstalledError)) {
+		return Found{Revision: revision}, err
+	}
+	live := &liveCache{client: store.Client, namespace: store.Namespace, selector: bundle.Selector(store.Release)}
+	labelled, listErr := live.labelled(ctx)
+	switch {
+	case listErr != nil && !apierrors.IsForbidden(listErr):
+		return Found{}, listErr
+	case len(labelled) > 0:
+		return foundByLabels(labelled, apierrors.IsForbidden(err)), nil
+	case listErr == nil && apierrors.IsForbidden(err):
+		return Found{}, fmt.Errorf("no workload or Service in namespace %s has the labels of release %s, and its record cannot be read: %w", store.Namespace, store.Release, err)
+	default:
+		return Found{}, err
+	}
+}
+
+// foundByLabels takes the live objects of one release for its bundle.
+func foundByLabels(live []*unstructured.Unstructured, forbidden bool) Found {
+	b := &bundle.Bundle{Release: bundle.ReleaseOf(live[0].GetLabels()), Namespace: live[0].GetNamespace()}
+	components := map[string]*bundle.Component{}
+	for _, object := range live {
+		name := cmp.Or(object.GetAnnotations()[bundle.AnnotationComponent], object.GetLabels()[bundle.LabelInstance], object.GetName())
+		if components[name] == nil {
+			components[name] = &bundle.Component{Name: name, Kind: "unknown"}
+		}
+		b.Objects = append(b.Objects, bundle.Object{Manifest: object, Component: name})
+		for _, number := range plan.NodePorts(object) {
+			b.Ports = append(b.Ports, bundle.Port{Component: name, Service: object.GetName(), Number: int32(number)})
+		}
+		// The Service of the component's own name is the way in, if there are several.
+		if ports := plan.PortEntries(object); len(ports) > 0 && (components[name].Endpoint == "" || object.GetName() == name) {
+			components[name].Endpoint = fmt.Sprintf("%s.%s.svc:%v", object.GetName(), b.Namespace, ports[0]["port"])
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(components)) {
+		b.Components = append(b.Components, *components[name])
+	}
+	why := "Release " + b.Release + " has no record"
+	if forbidden {
+		why = "You may not list the Secrets that would hold the record of release " + b.Release
+	}
+	return Found{
+		Revision: &release.Revision{Bundle: b},
+		Caveat: why + ", so this goes by the labels of its live objects. " +
+			"Its revision, its drift, and any object that is missing or that you may not list are unknown.",
+	}
+}
+
+// byRelease sorts labelled objects into releases, keyed by namespace and name.
+func byRelease(live []*unstructured.Unstructured) map[string][]*unstructured.Unstructured {
+	releases := map[string][]*unstructured.Unstructured{}
+	for _, object := range live {
+		key := releaseKey(object.GetNamespace(), bundle.ReleaseOf(object.GetLabels()))
+		releases[key] = append(releases[key], object)
+	}
+	return releases
+}
+
+func releaseKey(namespace, name string) string { return namespace + "/" + name }
