@@ -13,7 +13,7 @@ MYPY_VERSION := 2.5.0
 PYTHON_TOOLS := .cache/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
 CONDA := $(shell command -v micromamba || command -v mamba || command -v conda || true)
 
-.PHONY: help build install test test-workloads bench lint lint-go lint-python vet generate demo demo-stop control-plane bin/sandbox
+.PHONY: help build install test test-workloads bench lint lint-go lint-python vet generate demo demo-stop control-plane prometheus bin/sandbox
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' Makefile
@@ -31,7 +31,7 @@ demo-stop: bin/sandbox ## Stop that cluster
 	@bin/sandbox stop
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
-test: control-plane ## Run all tests, against a real control plane
+test: control-plane prometheus ## Run all tests, against a real control plane
 	@command -v python3 >/dev/null || echo "python3 is missing, so the tests of the supervisor in multi-pod LLM instances will be skipped."
 	go test $(if $(MLPLAT_MOTOR_CORPUS),-tags corpus) -count=1 -parallel 8 -timeout 45m -run '$(RUN)' ./...
 
@@ -75,6 +75,9 @@ generate: ## Refresh the JSON Schema and the command reference
 
 control-plane: bin/sandbox
 	@bin/sandbox fetch
+
+prometheus: bin/sandbox
+	@bin/sandbox fetch-prometheus
 
 bin/sandbox:
 	@go build -o bin/ ./test/sandbox/cmd/sandbox

@@ -28,11 +28,20 @@ func Binaries(ctx context.Context, release string, progress io.Writer) (string, 
 	if !regexp.MustCompile(`^1\.\d{1,3}(\.\d{1,3})?$`).MatchString(release) {
 		return "", fmt.Errorf("KUBERNETES_VERSION is %q: give a release such as 1.34 or 1.34.3", release)
 	}
+	bin, err := cached(ctx, release, func(prefix string) error { return install(ctx, release, prefix, progress) })
+	if err != nil {
+		return "", fmt.Errorf("getting Kubernetes %s: %w", release, err)
+	}
+	return bin, nil
+}
+
+// cached returns the bin folder of an entry in the user's cache, which fill makes the first time.
+func cached(ctx context.Context, name string, fill func(prefix string) error) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	prefix := filepath.Join(cache, "kubectl-mlplat", "sandbox", release)
+	prefix := filepath.Join(cache, "kubectl-mlplat", "sandbox", name)
 	if err := os.MkdirAll(filepath.Dir(prefix), 0o755); err != nil {
 		return "", err
 	}
@@ -47,21 +56,20 @@ func Binaries(ctx context.Context, release string, progress io.Writer) (string, 
 	if _, err := os.Stat(marker); err == nil {
 		return bin, nil
 	}
-	if err := install(ctx, release, prefix, progress); err != nil {
-		return "", fmt.Errorf("getting Kubernetes %s: %w", release, err)
+	if err := os.RemoveAll(prefix); err != nil {
+		return "", err
+	}
+	if err := fill(prefix); err != nil {
+		return "", err
 	}
 	return bin, os.WriteFile(marker, nil, 0o644)
 }
 
 // install prefers conda-forge, which lacks the newest releases and some platforms.
 func install(ctx context.Context, release, prefix string, progress io.Writer) error {
-	if err := os.RemoveAll(prefix); err != nil {
-		return err
-	}
 	if conda := findConda(); conda != "" {
 		fmt.Fprintf(progress, "Installing Kubernetes %s from conda-forge into %s (once).\n", release, prefix)
-		_, err := output(ctx, "", conda, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels",
-			"--channel", "conda-forge", "kubernetes-server="+release, "kubernetes-client="+release, "etcd")
+		err := condaCreate(ctx, conda, prefix, "kubernetes-server="+release, "kubernetes-client="+release, "etcd")
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
@@ -69,6 +77,12 @@ func install(ctx context.Context, release, prefix string, progress io.Writer) er
 	}
 	fmt.Fprintf(progress, "Building Kubernetes %s from Go modules into %s. This takes about ten minutes, once.\n", release, prefix)
 	return buildFromModules(ctx, release, prefix)
+}
+
+func condaCreate(ctx context.Context, conda, prefix string, packages ...string) error {
+	args := []string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
+	_, err := output(ctx, "", conda, append(args, packages...)...)
+	return err
 }
 
 func findConda() string {

@@ -113,6 +113,9 @@ func (c *Cluster) startControllers(ctx context.Context, fail context.CancelCause
 	}
 	c.KubeletPort = simulation.Port()
 	c.cleanups = append(c.cleanups, simulation.Stop)
+	if err := c.servePodNetwork(ctx, simulation); err != nil {
+		return err
+	}
 	// The garbage collector and the quota controller start slowly while an API group does not answer.
 	if err := await(ctx, "the metrics API", func() error {
 		return client.RESTClient().Get().AbsPath(simulator.MetricsPath).Do(ctx).Error()
@@ -170,6 +173,9 @@ func (c *Cluster) spawn(fail context.CancelCauseFunc, program string, args ...st
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = c.Dir, log, log, childAttributes()
 	// Nothing is inherited: no KUBECONFIG, ETCD_* setting or proxy. Memory is cheaper here than collecting it.
 	cmd.Env = []string{"HOME=" + c.Dir, "GOGC=200"}
+	if c.podNetwork != nil && program == "kube-apiserver" {
+		cmd.Env = append(cmd.Env, "HTTP_PROXY=http://"+c.podNetwork.Addr().String())
+	}
 	if err := cmd.Start(); err != nil {
 		return err
 	}

@@ -56,8 +56,9 @@ type Cluster struct {
 	// PID is the process that called Start.
 	PID int `json:"pid"`
 
-	address  net.IP
-	cleanups []func()
+	address    net.IP
+	podNetwork net.Listener
+	cleanups   []func()
 }
 
 // Start starts an empty cluster and returns once it can run pods. It lives until Stop or the end of this process.
@@ -96,6 +97,11 @@ func (c *Cluster) start(ctx context.Context, options Options) error {
 
 	if err := c.claimDir(ctx); err != nil {
 		return err
+	}
+	if !options.APIOnly && options.Address == nil { // Real pods have a real network.
+		if err := c.listenAsPodNetwork(); err != nil {
+			return err
+		}
 	}
 	if err := c.startAPI(ctx, fail); err != nil {
 		return err

@@ -39,6 +39,8 @@ const (
 	// UsageAnnotation holds each container's usage, as in "250m,64Mi", or "none" for a pod without metrics.
 	// The default is half of what the container requests.
 	UsageAnnotation = "sandbox.mlplat.io/usage"
+	// BusyAnnotation holds the percentage by which the pod's accelerators are busy and their memory is full. The default is 80.
+	BusyAnnotation = "sandbox.mlplat.io/busy"
 )
 
 var behaviorWord = regexp.MustCompile(`\b(missing|crash|oom|never-ready|held|complete|manual)\b`)

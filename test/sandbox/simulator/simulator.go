@@ -1,4 +1,5 @@
-// Package simulator stands in for what a control plane lacks: kubelets, a volume provisioner and a metrics server.
+// Package simulator stands in for what a control plane lacks: kubelets, a volume provisioner, a metrics server
+// and the accelerators' exporters.
 // No container runs. A pod's fate follows from the words in its image's name: see Behavior.
 package simulator
 

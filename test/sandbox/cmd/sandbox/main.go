@@ -26,7 +26,7 @@ const usage = `Usage: sandbox COMMAND [--dir DIR] [--roomy]
   status   say whether it is running and how to reach it
   env      print shell commands that point kubectl at it
   serve    run a cluster in the foreground
-  fetch    only fill the cache of binaries
+  fetch    only fill the cache of binaries; fetch-prometheus adds the Prometheus that tests use
 
 KUBERNETES_VERSION picks the release.
 `
@@ -41,7 +41,7 @@ func main() {
 		flags.PrintDefaults()
 	}
 	commands := map[string]func(context.Context, sandbox.Options) error{
-		"start": start, "stop": stop, "status": status, "env": env, "serve": serve, "fetch": fetch,
+		"start": start, "stop": stop, "status": status, "env": env, "serve": serve, "fetch": fetch, "fetch-prometheus": fetchPrometheus,
 	}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil || flags.Parse(os.Args[2:]) != nil || flags.NArg() > 0 {
 		flags.Usage()
@@ -58,6 +58,11 @@ func main() {
 
 func fetch(ctx context.Context, _ sandbox.Options) error {
 	_, err := sandbox.Binaries(ctx, sandbox.Version(), os.Stderr)
+	return err
+}
+
+func fetchPrometheus(ctx context.Context, _ sandbox.Options) error {
+	_, err := sandbox.Prometheus(ctx, os.Stderr)
 	return err
 }
 
