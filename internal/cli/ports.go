@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"strconv"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
 	"github.com/mlplat/kubectl-mlplat/internal/ui"
 )
@@ -17,6 +19,7 @@ func newPorts(env *env) *cobra.Command {
 		allowed   nodeport.Range
 		format    string
 		noHeaders bool
+		contexts  contextFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "ports [PORT...]",
@@ -32,10 +35,27 @@ against the whole cluster, by a dry run.`,
   kubectl mlplat ports -n team-a
 
   # Are these two free?
-  kubectl mlplat ports 30080 30081`,
+  kubectl mlplat ports 30080 30081
+
+  # Is this one free in every cluster?
+  kubectl mlplat ports 30080 --all-contexts`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			inventory, err := readPorts(cmd.Context(), env, allowed, args)
+			ports, err := parsePorts(args, allowed)
+			if err != nil {
+				return err
+			}
+			read := func(client *kube.Client, namespace string) (*nodeport.Inventory, error) {
+				return readPorts(cmd.Context(), client, namespace, env.namespaceFlag() != "", allowed, ports)
+			}
+			if contexts.given() {
+				answers, err := askEach(cmd, env, &contexts, read)
+				if err != nil {
+					return err
+				}
+				return printContextPorts(env, answers, allowed, format, !noHeaders)
+			}
+			inventory, err := askCurrent(env, read)
 			if err != nil {
 				return err
 			}
@@ -50,13 +70,14 @@ against the whole cluster, by a dry run.`,
 			return err
 		},
 	}
+	contexts.register(cmd, env)
 	portRangeFlag(cmd, &allowed)
 	outputFlag(cmd, &format, "json", "yaml")
 	cmd.Flags().BoolVar(&noHeaders, "no-headers", false, "Leave out the header and the count")
 	return cmd
 }
 
-func readPorts(ctx context.Context, env *env, allowed nodeport.Range, args []string) (*nodeport.Inventory, error) {
+func parsePorts(args []string, allowed nodeport.Range) ([]int32, error) {
 	var ports []int32
 	for _, arg := range args {
 		port, err := strconv.ParseUint(arg, 10, 16)
@@ -65,14 +86,10 @@ func readPorts(ctx context.Context, env *env, allowed nodeport.Range, args []str
 		}
 		ports = append(ports, int32(port))
 	}
-	client, err := env.client()
-	if err != nil {
-		return nil, err
-	}
-	namespace, err := env.namespace()
-	if err != nil {
-		return nil, err
-	}
+	return ports, nil
+}
+
+func readPorts(ctx context.Context, client *kube.Client, namespace string, onlyNamespace bool, allowed nodeport.Range, ports []int32) (*nodeport.Inventory, error) {
 	if len(ports) > 0 {
 		return nodeport.Inspect(ctx, client, namespace, allowed, ports)
 	}
@@ -80,8 +97,36 @@ func readPorts(ctx context.Context, env *env, allowed nodeport.Range, args []str
 	if apierrors.IsForbidden(err) {
 		return nil, exit.Errorf(exit.Failed, "you may not list Services across the cluster or in %s: name your namespace with -n", namespace)
 	}
-	if err == nil && env.namespaceFlag() != "" {
+	if err == nil && onlyNamespace {
 		inventory.KeepNamespace(namespace)
 	}
 	return inventory, err
+}
+
+func printContextPorts(env *env, answers []answer[*nodeport.Inventory], allowed nodeport.Range, format string, headers bool) (err error) {
+	all := ui.ContextPorts{Items: []ui.ContextPort{}, Range: allowed.String(), Size: allowed.Size(), Contexts: []ui.ContextFree{}, Warnings: []string{}}
+	for _, a := range answers {
+		if a.err != nil {
+			continue
+		}
+		for _, entry := range a.value.Items {
+			all.Items = append(all.Items, ui.ContextPort{Context: a.context, Entry: entry})
+		}
+		for _, warning := range a.value.Warnings {
+			all.Warnings = append(all.Warnings, "context "+a.context+": "+warning)
+		}
+		all.Contexts = append(all.Contexts, ui.ContextFree{Context: a.context, Free: a.value.Free})
+	}
+	failed, warnings := failures(answers)
+	all.FailedContexts, all.Warnings = failed, append(all.Warnings, warnings...)
+
+	if format == "" {
+		err = env.PrintContextPorts(all, headers)
+	} else {
+		err = ui.Encode(env.Out, format, all)
+	}
+	for _, warning := range all.Warnings {
+		env.Warnf("%s", warning)
+	}
+	return errors.Join(err, unreadContexts(failed, len(answers)))
 }

@@ -14,12 +14,16 @@ func newTop(env *env) *cobra.Command {
 		Long: `Show who holds the CPUs, memory and accelerators, by namespace, pod or node.
 
 Pods are counted as the scheduler counts them. Finished pods hold nothing, and pods without a node are pending.
-Usage comes from the metrics API, and is unknown without it.`,
+Usage comes from the metrics API, and that of accelerators from their vendors' exporters or from --prometheus.
+Without those it is unknown.`,
 		Example: `  # Who holds the GPUs?
   kubectl mlplat top namespaces --sort-by nvidia.com/gpu
 
   # Where does an 8-GPU pod fit?
-  kubectl mlplat top nodes`,
+  kubectl mlplat top nodes
+
+  # Who holds cards and does not use them?
+  kubectl mlplat top namespaces --idle`,
 		// Without these, a misspelt view would print the help and succeed.
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
@@ -40,13 +44,18 @@ All namespaces are shown unless -n names one, or several with commas. A limit is
 		Example: `  # Every namespace that you may read, the largest holder of accelerators first
   kubectl mlplat top namespaces --sort-by accelerators
 
+  # Each team's card-hours, held and used, over the last 30 days
+  kubectl mlplat top namespaces --group-by team --since 30d --prometheus http://localhost:9090
+
   # Two clusters, for a spreadsheet
   kubectl mlplat top namespaces --contexts east,west -o csv
 
   # Keep one namespace's figures current
   kubectl mlplat top namespaces -n team-a --watch`,
 	}
-	flags := newTopFlags(cmd, env, stats.Namespaces(), topview.Namespaces(), "pods")
+	flags := newTopFlags(cmd, env, stats.Namespaces(), topview.Namespaces(), stats.ByNamespace, "pods")
+	flags.registerGroupBy(cmd)
+	flags.registerIdle(cmd)
 	flags.registerNamespaces(cmd)
 	return cmd
 }
@@ -66,7 +75,8 @@ All namespaces are shown unless -n names one, or several with commas. A limit is
   # The pods of one release
   kubectl mlplat top pods -n team-a -l app.kubernetes.io/part-of=shop --show-labels`,
 	}
-	flags := newTopFlags(cmd, env, stats.Pods(), topview.Pods(), "pods")
+	flags := newTopFlags(cmd, env, stats.Pods(), topview.Pods(), stats.ByPod, "pods")
+	flags.registerIdle(cmd)
 	flags.registerNamespaces(cmd)
 	flags.registerLabels(cmd)
 	return cmd
@@ -77,14 +87,14 @@ func newTopNodes(env *env) *cobra.Command {
 		Use:     "nodes",
 		Aliases: []string{"node", "no"},
 		Short:   "Show what is free on each node, accelerators first",
-		Long: `Show what is free, held and allocatable on each node.
-The nodes on which a new pod could get the most accelerators come first.`,
+		Long: `Show what is free, held and allocatable on each node, what its accelerators are, and how busy.
+The nodes on which a new pod could get the most whole cards come first.`,
 		Example: `  # Where does an 8-GPU pod fit?
   kubectl mlplat top nodes --sort-by nvidia.com/gpu
 
   # Who holds the accelerators of one pool, and what taints it has
   kubectl mlplat top nodes -l accelerator=huawei-Ascend910 -o wide`,
 	}
-	newTopFlags(cmd, env, stats.Nodes(), topview.Nodes(), "nodes").registerLabels(cmd)
+	newTopFlags(cmd, env, stats.Nodes(), topview.Nodes(), stats.ByNode, "nodes").registerLabels(cmd)
 	return cmd
 }

@@ -150,3 +150,6 @@ func withoutBrand(product string) string {
 		return slices.Contains([]string{"NVIDIA", "TESLA", "GEFORCE", "AMD", "INSTINCT"}, strings.ToUpper(part))
 	}), "-")
 }
+
+// ShortName is the Name of a product's card, whether or not it is a known one.
+func ShortName(product string) string { return cardOf(product, 0).Name }

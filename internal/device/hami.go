@@ -77,3 +77,19 @@ func (a *Accelerator) shareByHAMi(cards []hamiCard) {
 		}
 	}
 }
+
+// PortionsTaken returns what one container's requests take of a's Portions.
+// The amounts in a request are for each of its shares, and a share that names no memory gets a whole card's.
+func (a Accelerator) PortionsTaken(requests map[corev1.ResourceName]int64) map[corev1.ResourceName]int64 {
+	if a.Sharing != HAMi {
+		return nil
+	}
+	names, shares := hamiNamesOf(a.Resource), requests[a.Resource]
+	wholeCard := a.Portions[names.memory] / a.Cards
+	memory := cmp.Or(requests[names.memory], wholeCard*requests[names.memory+"-percentage"]/100, wholeCard)
+	taken := map[corev1.ResourceName]int64{names.memory: shares * memory}
+	if names.cores != "" {
+		taken[names.cores] = shares * requests[names.cores]
+	}
+	return taken
+}

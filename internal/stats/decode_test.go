@@ -18,6 +18,8 @@ func TestMaskedDecodersAgreeWithGenerated(t *testing.T) {
 	t.Run("nodes", func(t *testing.T) { checkDecoder(t, nodeCollection("")) })
 	t.Run("pod metrics", func(t *testing.T) { checkDecoder(t, podSamples("", "")) })
 	t.Run("node metrics", func(t *testing.T) { checkDecoder(t, nodeSamples("")) })
+	t.Run("claims", func(t *testing.T) { checkDecoder(t, claimCollection("")) })
+	t.Run("exporters", func(t *testing.T) { checkDecoder(t, exporterCollection("", "")) })
 }
 
 func checkDecoder[O, T any, P interface {
@@ -41,7 +43,7 @@ func checkDecoder[O, T any, P interface {
 		got, want = append(got, item), append(want, c.convert(&whole))
 	}
 	for i := range want {
-		if diff := cmp.Diff(want[i], got[i], cmp.AllowUnexported(sample{}, usage{}, objectKey{})); diff != "" {
+		if diff := cmp.Diff(want[i], got[i], cmp.AllowUnexported(sample{}, usage{}, objectKey{}, claim{}, deviceID{})); diff != "" {
 			t.Fatalf("object %d (-generated +masked):\n%s", i, diff)
 		}
 	}
@@ -146,17 +148,6 @@ func TestFootprint(t *testing.T) {
 		test.want.Requests = Resources{}
 		if diff := cmp.Diff(test.want, FootprintOf(&corev1.Pod{Spec: test.spec})); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
-		}
-	}
-}
-
-func TestIsAccelerator(t *testing.T) {
-	for name, want := range map[corev1.ResourceName]bool{
-		gpu: true, "nvidia.com/mig-1g.12gb": true, "huawei.com/Ascend910": true, "notkubernetes.io/card": true,
-		"cpu": false, "hugepages-2Mi": false, "kubernetes.io/batch-cpu": false, "example.kubernetes.io/thing": false,
-	} {
-		if got := IsAccelerator(name); got != want {
-			t.Errorf("IsAccelerator(%s) = %t", name, got)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	helpers "k8s.io/component-helpers/resource"
+
+	"github.com/mlplat/kubectl-mlplat/internal/device"
 )
 
 // Footprint is what a pod takes from its node. Alike pods share one, so treat it as read-only.
@@ -19,6 +21,10 @@ type Footprint struct {
 	HostPorts       []corev1.ContainerPort
 	// UsesDRA means that the pod claims devices by Dynamic Resource Allocation. Requests leaves those out.
 	UsesDRA bool
+	// HasAccelerators means that Requests has some.
+	HasAccelerators bool
+	// WithPortions holds the requests of each container that asks for HAMi's portions, which are amounts for each of its shares.
+	WithPortions []Resources
 }
 
 // FootprintOf counts a pod as the scheduler does.
@@ -36,7 +42,14 @@ func FootprintOf(pod *corev1.Pod) Footprint {
 		UnlimitedMemory: isUnlimited(pod, corev1.ResourceMemory),
 		UsesDRA:         len(pod.Spec.ResourceClaims) > 0,
 	}
+	footprint.HasAccelerators = footprint.Requests.has(device.IsAccelerator)
+	hasPortions := footprint.Requests.has(device.IsPortion)
 	for container := range lastingContainers(pod) {
+		if hasPortions {
+			if requests := ResourcesOf(container.Resources.Requests); requests.has(device.IsPortion) {
+				footprint.WithPortions = append(footprint.WithPortions, requests)
+			}
+		}
 		for _, port := range container.Ports {
 			if port.HostPort > 0 {
 				footprint.HostPorts = append(footprint.HostPorts,

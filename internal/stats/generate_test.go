@@ -50,6 +50,7 @@ func newFiller(seed int64) *randfill.Filler {
 			condition.Status = pick(c, corev1.ConditionTrue, corev1.ConditionUnknown)
 		},
 		func(fields *metav1.FieldsV1, _ randfill.Continue) { _ = fields.UnmarshalJSON([]byte(`{"f:spec":{}}`)) },
+		func(*runtime.RawExtension, randfill.Continue) {},
 		// These are most of a pod's fields, and slow to fill.
 		func(*corev1.VolumeSource, randfill.Continue) {},
 		func(*corev1.Affinity, randfill.Continue) {},

@@ -28,6 +28,8 @@ const (
 type address struct {
 	api, resource, namespace     string
 	labelSelector, fieldSelector string
+	// fromCache is for a selector that matches few of many objects, all of which a fresh list may have etcd go through.
+	fromCache bool
 }
 
 // collection is a set of API objects of type O, each of which is reduced to a T as it is read.
@@ -62,6 +64,9 @@ func (e interruptedError) Unwrap() error { return e.error }
 // It calls reset before each start, so no item is ever counted twice.
 func (c collection[O, T]) list(ctx context.Context, client *kube.Client, reset func(), visit func(T)) (string, error) {
 	mode, restarts := readFresh, 0
+	if c.fromCache {
+		mode = readCached
+	}
 	if c.api == metricsAPI {
 		// Usage is optional, so a dead metrics API must cost no time.
 		ctx, restarts = kube.WithoutRetry(ctx), maxRestarts

@@ -33,10 +33,20 @@ type mirrors struct {
 	// round counts intervals. A collection that is not being watched is listed once in each.
 	round     atomic.Int64
 	byAddress sync.Map
+	meter     atomic.Pointer[meter]
 }
 
 func newMirrors(lifetime context.Context) *mirrors {
 	return &mirrors{lifetime: lifetime, changed: make(chan struct{}, 1)}
+}
+
+// currentMeter makes sure that events, however many, cause no more than one scrape in each interval.
+func (m *mirrors) currentMeter() *meter {
+	round := m.round.Load()
+	if current := m.meter.Load(); current == nil || current.round != round {
+		m.meter.Store(&meter{round: round})
+	}
+	return m.meter.Load()
 }
 
 func (m *mirrors) notify() {

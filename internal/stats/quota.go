@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/device"
 )
 
 // QuotaShare is one line of a ResourceQuota, as the quota controller counts it: pending pods included.
@@ -62,6 +64,6 @@ func limitedResource(key corev1.ResourceName) (name corev1.ResourceName, shown b
 	case corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourcePods, "count/pods":
 		return name, true
 	default:
-		return name, isRequest && IsAccelerator(name)
+		return name, isRequest && device.IsExtended(name)
 	}
 }

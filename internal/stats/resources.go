@@ -6,10 +6,11 @@ package stats
 
 import (
 	"math"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/mlplat/kubectl-mlplat/internal/device"
 )
 
 // Resources holds amounts as the scheduler does: CPU in millicores, the rest in whole units.
@@ -31,20 +32,23 @@ func (r Resources) Add(other Resources) {
 	}
 }
 
-// addAccelerators adds only the accelerators of other, and none with a count of zero.
-func (r Resources) addAccelerators(other Resources) {
+// addDevices adds only the extended resources of other, and none with a count of zero.
+func (r Resources) addDevices(other Resources) {
 	for name, amount := range other {
-		if amount > 0 && IsAccelerator(name) {
+		if amount > 0 && device.IsExtended(name) {
 			r[name] = add(r[name], amount)
 		}
 	}
 }
 
-// IsAccelerator reports whether name is an extended resource, which is how device plugins advertise
-// GPUs, NPUs and their slices. Nothing in the API tells those from other devices.
-func IsAccelerator(name corev1.ResourceName) bool {
-	domain, _, qualified := strings.Cut(string(name), "/")
-	return qualified && domain != "kubernetes.io" && !strings.HasSuffix(domain, ".kubernetes.io")
+// has reports whether r has some of a resource of the given kind.
+func (r Resources) has(isOfKind func(corev1.ResourceName) bool) bool {
+	for name, amount := range r {
+		if amount > 0 && isOfKind(name) {
+			return true
+		}
+	}
+	return false
 }
 
 func amountOf(name corev1.ResourceName, quantity resource.Quantity) int64 {

@@ -9,20 +9,23 @@ import (
 	"time"
 
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/stats/activity"
 )
 
 // View is one of the tables of top, with rows of type R.
 type View[R any] struct {
 	read func(context.Context, Cluster, Query) ([]R, gaps, error)
-	// total is nil for a view without a total row.
-	total func([]R) R
+	// total is nil for a view without a total row, and returns nil for rows that have none.
+	total func([]R) *R
 
 	// id tells a row from the others of its cluster.
-	id           func(R) objectKey
-	context      func(R) string
-	measures     map[string]func(R) float64
-	accelerators func(R) Resources
-	defaultSort  string
+	id       func(R) objectKey
+	context  func(R) string
+	measures map[string]func(R) float64
+	// holdings returns a row's accelerators, and all of its devices by name. It is nil for a view that counts none.
+	holdings func(R) ([]Holding, Resources)
+	// tieBreaker orders the rows that a measure finds equal, before their names do.
+	defaultSort, tieBreaker string
 }
 
 // Query says what a view shows.
@@ -35,6 +38,12 @@ type Query struct {
 	Labels bool
 	// SortBy is one of the view's SortKeys or an accelerator's resource name.
 	SortBy string
+	// GroupBy is the label by which pods are summed, in place of their namespace.
+	GroupBy string
+	// Prometheus, if set, is asked how busy accelerators are, in place of the exporters.
+	Prometheus *activity.Prometheus
+	// Since is the period of the History views.
+	Since time.Duration
 	// Timeout is the deadline for reading each cluster. Zero means none.
 	Timeout time.Duration
 }
@@ -132,7 +141,7 @@ func (v View[R]) report(clusters []Cluster, readings []reading[R], query Query) 
 	}
 	if v.total != nil && len(report.Items) > 0 {
 		rows := v.distinctRows(clusters, readings)
-		report.Total = new(v.total(rows))
+		report.Total = v.total(rows)
 		if len(rows) < len(report.Items) {
 			report.Warnings = append(report.Warnings, "some contexts reach the same cluster; the total counts it once")
 		}

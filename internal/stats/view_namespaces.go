@@ -3,18 +3,25 @@ package stats
 import (
 	"context"
 
-	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 )
 
 // NamespaceRow is what one namespace holds. Pods and the amounts cover the pods that are on a node.
 type NamespaceRow struct {
-	Context      string    `json:"context"`
-	Namespace    string    `json:"namespace"`
-	Pods         int64     `json:"pods"`
-	CPU          Amounts   `json:"cpu"`
-	Memory       Amounts   `json:"memory"`
+	Context   string `json:"context"`
+	Namespace string `json:"namespace"`
+	// With Query.GroupBy, a row has its Group and the Namespaces of its pods in place of Namespace.
+	Group      *string  `json:"group,omitempty"`
+	Namespaces []string `json:"namespaces,omitempty"`
+	Pods       int64    `json:"pods"`
+	CPU        Amounts  `json:"cpu"`
+	Memory     Amounts  `json:"memory"`
+	// Accelerators counts every kind of device, by its resource or its driver.
 	Accelerators Resources `json:"accelerators"`
-	Pending      Pending   `json:"pending"`
+	// Products splits the accelerators among those, and AcceleratorUse says how busy they are. Both are left out without any.
+	Products       []Holding `json:"products,omitempty"`
+	AcceleratorUse *Use      `json:"acceleratorUse,omitempty"`
+	Pending        Pending   `json:"pending"`
 	// Quota has the fullest share first. It is empty without a quota, and nil when unknown.
 	Quota []QuotaShare `json:"quota"`
 }
@@ -41,21 +48,30 @@ func Namespaces() View[NamespaceRow] {
 	}
 	addAmountMeasures(measures, "cpu", func(row NamespaceRow) Amounts { return row.CPU })
 	addAmountMeasures(measures, "memory", func(row NamespaceRow) Amounts { return row.Memory })
+	addUseMeasures(measures, func(row NamespaceRow) *Use { return row.AcceleratorUse })
 	return View[NamespaceRow]{
-		read: func(ctx context.Context, cluster Cluster, query Query) ([]NamespaceRow, gaps, error) {
-			return readScopes(ctx, cluster, query.Namespaces, func(ctx context.Context, namespace string) ([]NamespaceRow, gaps, error) {
-				return readNamespaceRows(ctx, cluster, PodQuery{Namespace: namespace, Selector: query.Selector})
-			})
-		},
-		total:        totalOfNamespaces,
-		id:           func(row NamespaceRow) objectKey { return objectKey{namespace: row.Namespace} },
-		context:      func(row NamespaceRow) string { return row.Context },
-		measures:     measures,
-		accelerators: func(row NamespaceRow) Resources { return row.Accelerators },
+		read:     readNamespaceView,
+		total:    func(rows []NamespaceRow) *NamespaceRow { return new(sumOfNamespaces(rows)) },
+		id:       func(row NamespaceRow) objectKey { return objectKey{row.Namespace, ptr.Deref(row.Group, "")} },
+		context:  func(row NamespaceRow) string { return row.Context },
+		measures: measures,
+		holdings: func(row NamespaceRow) ([]Holding, Resources) { return row.Products, row.Accelerators },
 	}
 }
 
-func readNamespaceRows(ctx context.Context, cluster Cluster, query PodQuery) ([]NamespaceRow, gaps, error) {
+func readNamespaceView(ctx context.Context, cluster Cluster, query Query) ([]NamespaceRow, gaps, error) {
+	survey, groups := newSurvey(ctx, cluster, query), newGrouping(ctx, cluster, query.GroupBy)
+	grouped := query.GroupBy != ""
+	rows, missing, err := readScopes(ctx, cluster, query.Namespaces, func(ctx context.Context, namespace string) ([]NamespaceRow, gaps, error) {
+		return readNamespaceRows(ctx, cluster, survey, groups, PodQuery{Namespace: namespace, Selector: query.Selector, Details: grouped})
+	})
+	if grouped {
+		rows, missing.quotaErr = sumByGroup(rows), nil // a quota is not a group's
+	}
+	return rows, missing, err
+}
+
+func readNamespaceRows(ctx context.Context, cluster Cluster, survey *survey, groups grouping, query PodQuery) ([]NamespaceRow, gaps, error) {
 	index := startUsage(ctx, cluster, podSamples(query.Namespace, query.Selector))
 	defer index.cancel()
 	readQuotas := func() ([]quota, error) { return collect(ctx, cluster, quotaCollection(query.Namespace)) }
@@ -67,33 +83,45 @@ func readNamespaceRows(ctx context.Context, cluster Cluster, query PodQuery) ([]
 	}
 
 	var tallies namespaceTallies
+	var holders []Pod
 	var missing gaps
-	reset := func() { tallies, missing = namespaceTallies{}, gaps{} }
+	tallyOf := func(pod Pod) *namespaceTally {
+		return tallies.of(pod.Namespace, groups.of(pod.Namespace, pod.Labels, &missing))
+	}
+	reset := func() { tallies, holders = namespaceTallies{}, nil }
 	err := each(ctx, cluster, query.collection(), reset, unlessFinished(func(pod Pod) {
-		tallies.of(pod.Namespace).addPod(pod, index.id(pod.key()))
-		missing.notePod(pod)
+		tallyOf(pod).addPod(pod, index.id(pod.key()))
+		if survey.mayHold(pod) {
+			holders = append(holders, pod)
+		}
 	}))
 	if err != nil {
 		return nil, gaps{}, err
+	}
+
+	for _, h := range survey.describe(query.Namespace, holders, &missing) {
+		tally := tallyOf(h.Pod)
+		tally.Accelerators.Add(h.part.claimed)
+		tally.Products, tally.AcceleratorUse = addHoldings(tally.Products, h.part.products...), tally.AcceleratorUse.plus(h.part.use)
 	}
 
 	switch {
 	case wholeCluster:
 		names, _ := readNames() // only adds the rows that are all zeros
 		for _, name := range names {
-			tallies.of(name)
+			tallies.of(name, nil)
 		}
 	case query.Namespace == "":
 	case len(tallies) == 0 && cluster.isAbsent(ctx, query.Namespace):
 		return nil, gaps{absent: []string{query.Namespace}}, nil
 	default:
-		tallies.of(query.Namespace)
+		tallies.of(query.Namespace, nil)
 	}
 
 	var quotas []quota
 	quotas, missing.quotaErr = readQuotas()
 	for _, q := range quotas {
-		if tally, ok := tallies[q.namespace]; ok {
+		if tally, ok := tallies[tallyKey{namespace: q.namespace}]; ok {
 			tally.Quota = append(tally.Quota, q.shares...)
 		}
 	}
@@ -112,81 +140,4 @@ func readNamespaceRows(ctx context.Context, cluster Cluster, query PodQuery) ([]
 		rows = append(rows, tally.NamespaceRow)
 	}
 	return rows, missing, nil
-}
-
-// namespaceTally is a row in the making, with the usage ids of its pods.
-type namespaceTally struct {
-	NamespaceRow
-	// A running pod ought to have metrics. A starting one may.
-	running, starting []uint64
-}
-
-type namespaceTallies map[string]*namespaceTally
-
-func (t namespaceTallies) of(namespace string) *namespaceTally {
-	tally, ok := t[namespace]
-	if !ok {
-		tally = &namespaceTally{NamespaceRow: emptyNamespaceRow(namespace)}
-		t[namespace] = tally
-	}
-	return tally
-}
-
-func emptyNamespaceRow(namespace string) NamespaceRow {
-	return NamespaceRow{Namespace: namespace, Accelerators: Resources{}, Pending: Pending{Accelerators: Resources{}}, Quota: []QuotaShare{}}
-}
-
-func (t *namespaceTally) addPod(pod Pod, usageID uint64) {
-	cpu, memory := pod.amounts()
-	if pod.Node == "" {
-		t.Pending.add(Pending{Pods: 1, CPU: cpu.Request, Memory: memory.Request, Accelerators: pod.Requests})
-		return
-	}
-	t.Pods++
-	t.CPU.addDeclared(cpu)
-	t.Memory.addDeclared(memory)
-	t.Accelerators.addAccelerators(pod.Requests)
-	if pod.Phase == corev1.PodRunning {
-		t.running = append(t.running, usageID)
-	} else {
-		t.starting = append(t.starting, usageID)
-	}
-}
-
-// measure fills in usage and returns how many running pods had no metrics.
-func (t *namespaceTally) measure(index *usageIndex) (unmeasured int) {
-	var total usage
-	sum := func(ids []uint64) (found int) {
-		for _, id := range ids {
-			if used, ok := index.lookup(id); ok {
-				total.add(used)
-				found++
-			}
-		}
-		return found
-	}
-	running, starting := sum(t.running), sum(t.starting)
-	complete := running == len(t.running) && (running+starting > 0 || t.Pods == 0)
-	t.CPU.Usage, t.Memory.Usage = measured(total.millicores(), complete), measured(total.bytes, complete)
-	return len(t.running) - running
-}
-
-func (p *Pending) add(other Pending) {
-	p.Pods += other.Pods
-	p.CPU, p.Memory = add(p.CPU, other.CPU), add(p.Memory, other.Memory)
-	p.Accelerators.addAccelerators(other.Accelerators)
-}
-
-func totalOfNamespaces(rows []NamespaceRow) NamespaceRow {
-	total := emptyNamespaceRow("")
-	total.CPU.Usage, total.Memory.Usage = measured(0, true), measured(0, true)
-	for _, row := range rows {
-		total.Pods += row.Pods
-		total.CPU.addDeclared(row.CPU)
-		total.Memory.addDeclared(row.Memory)
-		total.CPU.Usage, total.Memory.Usage = total.CPU.plus(row.CPU.Usage), total.Memory.plus(row.Memory.Usage)
-		total.Accelerators.Add(row.Accelerators)
-		total.Pending.add(row.Pending)
-	}
-	return total
 }

@@ -42,10 +42,10 @@ func TestSorting(t *testing.T) {
 	}
 }
 
-func TestDevicesFromDRAAreSaidToBeUncounted(t *testing.T) {
+func TestClaimsOnAnOlderClusterAreSaidToBeUncounted(t *testing.T) {
 	pod := runningPod("a", "one")
 	pod.Spec.ResourceClaims = []corev1.PodResourceClaim{{Name: "gpu"}}
-	const want = "devices claimed by Dynamic Resource Allocation are not counted (1 pod)"
+	const want = "devices claimed by Dynamic Resource Allocation are not counted: that needs Kubernetes 1.34 or later"
 	for _, warnings := range [][]string{
 		readFrom(t, Namespaces(), Query{}, pod, runningPod("a", "two")).Warnings,
 		readFrom(t, Pods(), Query{}, pod, runningPod("a", "two")).Warnings,

@@ -10,9 +10,16 @@ import (
 // settleTime lets a burst of events end in one new report.
 const settleTime = 250 * time.Millisecond
 
+// Pace says when a watch reports.
+type Pace struct {
+	Interval time.Duration
+	// Steady asks for one report in each interval, changed or not, so that all stand for equal lengths of time.
+	Steady bool
+}
+
 // Watch calls show with a report, and again whenever the report changes, until ctx ends or show fails.
 // Objects are listed once and then watched. Usage, and whatever could not be read, is asked for every interval.
-func (v View[R]) Watch(ctx context.Context, clusters []Cluster, query Query, interval time.Duration, show func(Report[R]) error) error {
+func (v View[R]) Watch(ctx context.Context, clusters []Cluster, query Query, pace Pace, show func(Report[R]) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
@@ -32,7 +39,7 @@ func (v View[R]) Watch(ctx context.Context, clusters []Cluster, query Query, int
 	}
 	updates := make(chan update)
 	for i, cluster := range clusters {
-		go cluster.mirrors.onChange(interval, func() {
+		go cluster.mirrors.onChange(pace.Interval, func() {
 			select {
 			case updates <- update{i, v.readOne(ctx, cluster, query)}:
 			case <-ctx.Done():
@@ -40,17 +47,24 @@ func (v View[R]) Watch(ctx context.Context, clusters []Cluster, query Query, int
 		})
 	}
 
+	var ticks <-chan time.Time
+	if pace.Steady {
+		ticks = time.Tick(pace.Interval)
+	}
 	var shown Report[R]
+	due := true
 	for ctx.Err() == nil {
-		if report := v.report(clusters, readings, query); !reflect.DeepEqual(report, shown) {
+		if report := v.report(clusters, readings, query); due || !pace.Steady && !reflect.DeepEqual(report, shown) {
 			if err := show(report); err != nil {
 				return err
 			}
-			shown = report
+			shown, due = report, false
 		}
 		select {
 		case u := <-updates:
 			readings[u.cluster] = u.reading
+		case <-ticks:
+			due = true
 		case <-ctx.Done():
 		}
 	}

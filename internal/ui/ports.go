@@ -11,30 +11,42 @@ import (
 func (s Streams) PrintPorts(inventory *nodeport.Inventory, headers bool) error {
 	var header []string
 	if headers && len(inventory.Items) > 0 {
-		header = []string{"PORT", "STATE", "NAMESPACE", "SERVICE", "USE", "RELEASE"}
+		header = portHeader()
 	}
 	var rows [][]string
 	for _, entry := range inventory.Items {
-		absent := "-"
-		if entry.State == nodeport.Held && entry.Service == "" {
-			absent = "unknown"
-		}
-		row := []string{fmt.Sprint(entry.Port), string(entry.State)}
-		for _, cell := range []string{entry.Namespace, entry.Service, entry.Use, entry.Release} {
-			row = append(row, cmp.Or(cell, absent))
-		}
-		rows = append(rows, row)
+		rows = append(rows, portRow(entry))
 	}
 	if err := Table(s.Out, header, rows); err != nil || !headers {
 		return err
 	}
-	summary := fmt.Sprintf("How many of the %d node ports in %s are free is unknown.", inventory.Size, inventory.Range)
-	if inventory.Free != nil {
-		summary = fmt.Sprintf("%d of the %d node ports in %s are free.", *inventory.Free, inventory.Size, inventory.Range)
-	}
+	summary := freePorts(inventory.Free, inventory.Size, inventory.Range)
 	if len(rows) > 0 {
 		summary = "\n" + summary
 	}
 	_, err := fmt.Fprintln(s.Out, summary)
 	return err
+}
+
+func portHeader() []string {
+	return []string{"PORT", "STATE", "NAMESPACE", "SERVICE", "USE", "RELEASE"}
+}
+
+func portRow(entry nodeport.Entry) []string {
+	absent := "-"
+	if entry.State == nodeport.Held && entry.Service == "" {
+		absent = "unknown"
+	}
+	row := []string{fmt.Sprint(entry.Port), string(entry.State)}
+	for _, cell := range []string{entry.Namespace, entry.Service, entry.Use, entry.Release} {
+		row = append(row, cmp.Or(cell, absent))
+	}
+	return row
+}
+
+func freePorts(free *int32, size int32, allowed string) string {
+	if free == nil {
+		return fmt.Sprintf("How many of the %d node ports in %s are free is unknown.", size, allowed)
+	}
+	return fmt.Sprintf("%d of the %d node ports in %s are free.", *free, size, allowed)
 }

@@ -75,18 +75,9 @@ func (s Streams) Components(components []health.ComponentStatus) error {
 
 // Releases prints a line for each release.
 func (s Streams) Releases(releases []status.Summary, withNamespace bool) error {
-	rows := [][]string{{"NAMESPACE", "RELEASE", "PHASE", "COMPONENTS", "REVISION", "OUTCOME", "DEPLOYED"}}
+	rows := [][]string{releaseHeader()}
 	for _, r := range releases {
-		ready := "unknown"
-		if r.Phase != status.Unknown {
-			others := slices.DeleteFunc(slices.Clone(r.Components), func(c health.ComponentStatus) bool { return c.Phase == health.Ready })
-			ready = fmt.Sprintf("%d/%d", len(r.Components)-len(others), len(r.Components))
-		}
-		revision, outcome := strconv.Itoa(r.Revision), string(r.Outcome)
-		if r.Caveat != "" {
-			revision, outcome = "unknown", "unknown"
-		}
-		rows = append(rows, []string{r.Namespace, r.Release, string(r.Phase), ready, revision, outcome, age(r.Time)})
+		rows = append(rows, releaseRow(r))
 	}
 	if !withNamespace {
 		for i := range rows {
@@ -94,6 +85,23 @@ func (s Streams) Releases(releases []status.Summary, withNamespace bool) error {
 		}
 	}
 	return Table(s.Out, rows[0], rows[1:])
+}
+
+func releaseHeader() []string {
+	return []string{"NAMESPACE", "RELEASE", "PHASE", "COMPONENTS", "REVISION", "OUTCOME", "DEPLOYED"}
+}
+
+func releaseRow(r status.Summary) []string {
+	ready := "unknown"
+	if r.Phase != status.Unknown {
+		others := slices.DeleteFunc(slices.Clone(r.Components), func(c health.ComponentStatus) bool { return c.Phase == health.Ready })
+		ready = fmt.Sprintf("%d/%d", len(r.Components)-len(others), len(r.Components))
+	}
+	revision, outcome := strconv.Itoa(r.Revision), string(r.Outcome)
+	if r.Caveat != "" {
+		revision, outcome = "unknown", "unknown"
+	}
+	return []string{r.Namespace, r.Release, string(r.Phase), ready, revision, outcome, age(r.Time)}
 }
 
 func (s Streams) section(heading string, lines []string) {

@@ -1,5 +1,5 @@
 # What is in the cluster before the demo deploys: team-a's weights and quota, and a neighbour
-# that holds node port 30080 and some of the accelerators.
+# that holds node port 30080 and some of the accelerators, of which it leaves four idle.
 apiVersion: v1
 kind: Namespace
 metadata: {name: team-a}
@@ -43,7 +43,7 @@ metadata: {name: embedder, namespace: team-b}
 spec:
   selector: {matchLabels: {app: embedder}}
   template:
-    metadata: {labels: {app: embedder}}
+    metadata: {labels: {app: embedder}, annotations: {sandbox.mlplat.io/busy: "0"}}
     spec:
       containers:
       - name: embedder

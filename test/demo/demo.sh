@@ -41,6 +41,7 @@ show "Take a free port instead. On a terminal, a plain deploy asks." 0 deploy -f
 show "Eight decode instances fit neither the quota nor the nodes." 3 scale shop qwen.decode=8
 show "Two do. No running pod restarts." 0 scale shop qwen.decode=2
 show "Who holds what?" 0 top namespaces
+show "Who holds cards and does not use them? The embedder does." 0 top namespaces --idle
 
 cat <<END
 

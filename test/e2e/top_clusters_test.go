@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -55,4 +56,27 @@ func TestTopGivesEachClusterADeadline(t *testing.T) {
 	f := setup(t)
 	runner := topWithContexts(f, map[string]http.HandlerFunc{"silent": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }})
 	runner.Run("top", "nodes", "--contexts=silent", "--timeout=200ms").Exits(1).Says("context silent: no complete answer within 200ms")
+}
+
+func TestPortsAndListReadEveryContext(t *testing.T) {
+	f := setup(t)
+	port := f.Port()
+	f.Stack("apps: {web: {image: registry.example/web:1, port: 80, nodePort: %d}}", port)
+	f.MustRun("deploy")
+	runner := topWithContexts(f, map[string]http.HandlerFunc{
+		"expired": func(w http.ResponseWriter, _ *http.Request) { harness.Refuse(w, http.StatusUnauthorized, "no") },
+	})
+
+	for _, command := range [][]string{{"ports", fmt.Sprint(port)}, {"list"}} {
+		var got struct {
+			Items          []struct{ Context, Namespace, Release string }
+			FailedContexts []string
+		}
+		runner.Run(append(command, "--all-contexts", "-o", "json")...).Exits(1).
+			Says("context expired: the cluster did not accept your credentials", "could not read 1 of 3 contexts").JSON(&got)
+		if want := fmt.Sprintf("{[{again %s shop} {sandbox %[1]s shop}] [expired]}", f.Namespace); fmt.Sprint(got) != want {
+			t.Errorf("%s: got %v, want %s", command[0], got, want)
+		}
+		runner.MustRun(append(command, "--contexts=again")...).Says("CONTEXT", "again", "shop")
+	}
 }

@@ -76,13 +76,17 @@ func TestTopCountsAsTheSchedulerDoes(t *testing.T) {
 	topPod(f, "waiting", "", "server", "limits: {cpu: 1, memory: 512Mi, nvidia.com/gpu: 8}")
 	topPod(f, "done", node, "complete", "limits: {cpu: 1, "+topMIG+": 1}")
 
+	card, slice := stats.Product{Resource: simulator.GPU}, stats.Product{Resource: topMIG, Memory: 12 << 30, Partition: "1g.12gb"}
+	unknownUse := &stats.Use{Partial: true} // these nodes have no exporter
 	namespace := stats.NamespaceRow{
 		Context: "sandbox", Namespace: f.Namespace, Pods: 2,
-		CPU:          stats.Amounts{Request: 2500, Limit: 4000, LimitPartial: true, Usage: topUsed(1250)},
-		Memory:       stats.Amounts{Request: 1280 * topMi, Limit: 2048 * topMi, LimitPartial: true, Usage: topUsed(640 * topMi)},
-		Accelerators: stats.Resources{simulator.GPU: 3, topMIG: 2},
-		Pending:      stats.Pending{Pods: 1, CPU: 1000, Memory: 512 * topMi, Accelerators: stats.Resources{simulator.GPU: 8}},
-		Quota:        []stats.QuotaShare{{Quota: "team", Resource: "requests.nvidia.com/gpu", Used: 11, Hard: 20}},
+		CPU:            stats.Amounts{Request: 2500, Limit: 4000, LimitPartial: true, Usage: topUsed(1250)},
+		Memory:         stats.Amounts{Request: 1280 * topMi, Limit: 2048 * topMi, LimitPartial: true, Usage: topUsed(640 * topMi)},
+		Accelerators:   stats.Resources{simulator.GPU: 3, topMIG: 2},
+		Products:       []stats.Holding{{Product: card, Count: 3}, {Product: slice, Count: 2}},
+		AcceleratorUse: unknownUse,
+		Pending:        stats.Pending{Pods: 1, CPU: 1000, Memory: 512 * topMi, Accelerators: stats.Resources{simulator.GPU: 8}},
+		Quota:          []stats.QuotaShare{{Quota: "team", Resource: "requests.nvidia.com/gpu", Used: 11, Hard: 20}},
 	}
 	topAwait(f, []stats.NamespaceRow{namespace}, "namespaces", "-n", f.Namespace)
 	f.Eventually(func() error { // A large cluster is read from a cache.
@@ -103,6 +107,7 @@ func TestTopCountsAsTheSchedulerDoes(t *testing.T) {
 			UsageOfLimit: new(0.25), RequestOfNode: new(0.125), LimitOfNode: new(0.25),
 		},
 		Accelerators: stats.Resources{simulator.GPU: 3}, Labels: map[string]string{"app": "llm"},
+		Products: []stats.Holding{{Product: card, Count: 3}}, AcceleratorUse: unknownUse,
 	}}, "pods", "-n", f.Namespace, "-l", "app=llm", "--show-labels")
 
 	// The cordoned node has more GPUs free, but none that a new pod could get.
@@ -114,10 +119,12 @@ func TestTopCountsAsTheSchedulerDoes(t *testing.T) {
 		return stats.Room{Allocatable: allocatable, Held: &held, Free: new(allocatable - held)}
 	}
 	if diff := cmp.Diff(stats.NodeRow{
-		Accelerators: map[corev1.ResourceName]stats.Room{simulator.GPU: room(16, 3), topMIG: room(7, 2)},
-		CPU:          stats.MeasuredRoom{Room: room(12000, 2500), Usage: topUsed(1250)},
-		Memory:       stats.MeasuredRoom{Room: room(12288*topMi, 1280*topMi), Usage: topUsed(640 * topMi)},
-		Pods:         room(220, 2),
+		Accelerators:   map[corev1.ResourceName]stats.Room{simulator.GPU: room(16, 3), topMIG: room(7, 2)},
+		CPU:            stats.MeasuredRoom{Room: room(12000, 2500), Usage: topUsed(1250)},
+		Memory:         stats.MeasuredRoom{Room: room(12288*topMi, 1280*topMi), Usage: topUsed(640 * topMi)},
+		Pods:           room(220, 2),
+		Products:       []stats.Stock{{Product: card, Room: room(16, 3), Cards: 16}, {Product: slice, Room: room(7, 2), Cards: 7}},
+		AcceleratorUse: unknownUse,
 	}, *nodes.Total); diff != "" {
 		t.Errorf("total of the nodes (-want +got):\n%s", diff)
 	}
@@ -137,7 +144,8 @@ func topCheckFormats(f *harness.Fixture) {
 		Warnings []string
 	}
 	f.Check(yaml.Unmarshal([]byte(f.MustRun("top", "ns", "-n", f.Namespace, "-o", "yaml").Stdout), &contract))
-	want := "{[{sandbox " + f.Namespace + " 2 {2500 4000 1250} {1342177280 2147483648 671088640} map[nvidia.com/gpu:3 " + topMIG + ":2]}] []}"
+	want := "{[{sandbox " + f.Namespace + " 2 {2500 4000 1250} {1342177280 2147483648 671088640} map[nvidia.com/gpu:3 " + topMIG + ":2]}] " +
+		"[the accelerators' use is unknown: no exporter has figures for 2 pods]}"
 	if got := fmt.Sprint(contract); got != want {
 		f.T.Errorf("got %s, want %s", got, want)
 	}
@@ -157,7 +165,7 @@ func topCheckFormats(f *harness.Fixture) {
 		terminal := f.TerminalOfWidth(columns, "top", "ns", "-n", f.Namespace)
 		terminal.Wait().Exits(0).Says(text)
 		for line := range strings.SplitSeq(terminal.Text(), "\n") {
-			if utf8.RuneCountInString(line) > int(columns) {
+			if utf8.RuneCountInString(line) > int(columns) && !strings.HasPrefix(line, "warning: ") {
 				f.T.Errorf("wider than %d columns: %s", columns, line)
 			}
 		}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,7 +41,7 @@ func (l *topLink) serve(w http.ResponseWriter, r *http.Request, cluster http.Han
 	down, refusal := l.down, l.refusal
 	if harness.IsWatch(r) {
 		l.watches = append(l.watches, cancel)
-	} else if strings.HasPrefix(r.URL.Path, "/api/") && strings.HasSuffix(r.URL.Path, "/pods") {
+	} else if strings.HasPrefix(r.URL.Path, "/api/v1/namespaces/") && strings.HasSuffix(r.URL.Path, "/pods") {
 		l.podLists++
 	}
 	l.mu.Unlock()
@@ -181,5 +183,28 @@ func TestTopWatchRedrawsTheTerminal(t *testing.T) {
 	terminal.Send(harness.CtrlC)
 	if redraws := strings.Count(terminal.Wait().Exits(130).Stdout, "\x1b[H"); redraws < 2 {
 		t.Errorf("%d redraws in %q", redraws, terminal.Stdout())
+	}
+}
+
+func TestTopWatchWritesOneCSVFile(t *testing.T) {
+	f := setup(t)
+	node := f.Node(simulator.Node{Accelerators: map[string]int64{simulator.GPU: 1}})
+	process := f.Start("top", "ns", "-n", f.Namespace, "--watch", "--interval=1s", "-o", "csv")
+	f.Eventually(func() error { // Nothing changes, and each interval still gets its row.
+		if strings.Count(process.Stdout(), f.Namespace) < 2 {
+			return fmt.Errorf("want two rows, got:\n%s", process.Stdout())
+		}
+		return nil
+	})
+	topPod(f, "late", node, "server", "limits: {nvidia.com/gpu: 1}")
+	process.Await("nvidia.com/gpu=1")
+	process.Signal(os.Interrupt)
+
+	records, err := csv.NewReader(strings.NewReader(process.Wait().Stdout)).ReadAll() // fails on rows of another length
+	f.Check(err)
+	for i, record := range records {
+		if _, err := time.Parse(time.RFC3339, record[0]); (i == 0) != (record[0] == "time") || i > 0 && err != nil {
+			t.Errorf("row %d begins with %q", i, record[0])
+		}
 	}
 }

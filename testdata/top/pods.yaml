@@ -7,6 +7,8 @@ items:
   cpu: {request: 8000, limit: 16000, usage: 12000, usageOfLimit: 0.75, requestOfNode: 0.0833, limitOfNode: 0.1667}
   memory: {request: 68719476736, limit: 68719476736, usage: 17179869184, usageOfLimit: 0.25, requestOfNode: 0.0625, limitOfNode: 0.0625}
   accelerators: {nvidia.com/gpu: 8}
+  products: [{resource: nvidia.com/gpu, product: H100, count: 8}]
+  acceleratorUse: {busy: 0.9, measuredCards: 8, memoryUsed: 644245094400, memoryTotal: 684166479872}
   labels: {app: qwen, role: prefill}
 - context: east
   namespace: research

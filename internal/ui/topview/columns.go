@@ -1,12 +1,14 @@
 package topview
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
@@ -77,16 +79,12 @@ func usageColumn[R any](prefix string, unit unit, of func(R) stats.Usage) column
 	return c
 }
 
-// acceleratorColumns gives each resource its own, since unlike devices do not add up.
-func acceleratorColumns[R any](rows []R, of func(R) stats.Resources) []column[R] {
-	var columns []column[R]
-	names := acceleratorsIn(rows, of)
-	for _, name := range names {
-		c := amountColumn(string(name), essential, func(row R) string { return pieces(of(row)[name]) })
-		c.briefHeader = briefName(name, names)
-		columns = append(columns, c)
+// groupColumn returns the column for --group-by, if the rows have groups.
+func groupColumn[R any](rows []R, of func(R) *string) []column[R] {
+	if len(rows) == 0 || of(rows[0]) == nil {
+		return nil
 	}
-	return columns
+	return []column[R]{nameColumn("GROUP", func(row R) string { return cmp.Or(ptr.Deref(of(row), ""), "<none>") })}
 }
 
 func acceleratorsIn[R any, M ~map[corev1.ResourceName]V, V any](rows []R, of func(R) M) []corev1.ResourceName {
@@ -100,6 +98,9 @@ func acceleratorsIn[R any, M ~map[corev1.ResourceName]V, V any](rows []R, of fun
 // briefName drops the vendor, unless that is what tells two resources apart.
 func briefName(name corev1.ResourceName, all []corev1.ResourceName) string {
 	brief := path.Base(string(name))
+	if brief == string(name) { // a driver
+		return brief
+	}
 	for _, other := range all {
 		if other != name && strings.EqualFold(path.Base(string(other)), brief) {
 			return string(name)

@@ -51,6 +51,14 @@ func textField[R any](name string, of func(R) string) field[R] {
 	return field[R]{name, func(row R) string { return asText(of(row)) }}
 }
 
+// groupField returns the field for --group-by, if the rows have groups.
+func groupField[R any](rows []R, of func(R) *string) []field[R] {
+	if len(rows) == 0 || of(rows[0]) == nil {
+		return nil
+	}
+	return []field[R]{textField("group", func(row R) string { return *of(row) })}
+}
+
 func boolField[R any](name string, of func(R) bool) field[R] {
 	return field[R]{name, func(row R) string { return strconv.FormatBool(of(row)) }}
 }

@@ -10,13 +10,19 @@ type rank int
 
 const (
 	essential rank = iota
+	// activity is how busy the accelerators are.
+	activity
 	primary
+	// place is where a pod is, and in what state.
+	place
 	mainShare
 	secondary
 	mainBar
 	detail
 	minorBar
 	filler
+	// empty columns are the first to go, whatever their own rank.
+	empty
 )
 
 // nameWidth is how far names may be shortened to make room for the columns of a rank.
@@ -24,6 +30,8 @@ func (r rank) nameWidth() int {
 	switch {
 	case r <= primary:
 		return 12
+	case r == place:
+		return 16
 	case r <= mainBar:
 		return 24
 	default:
@@ -36,15 +44,19 @@ func (t *table) fit(width int) (hidden int) {
 	if t.width(math.MaxInt) <= width {
 		return 0
 	}
-	all := t.columns
-	for _, c := range all {
+	for _, c := range t.all {
 		c.setCells(c.brief())
+		if c.isEmpty {
+			c.rank = empty
+		}
 	}
-	kept := map[rank]bool{essential: true}
-	for r := primary; r <= filler; r++ {
+	all := t.choosePacking(width)
+	kept, keptAll := map[rank]bool{essential: true}, true
+	for r := activity; r <= empty; r++ {
 		kept[r] = true
 		t.columns = withRanks(all, kept)
-		kept[r] = t.width(r.nameWidth()) <= width
+		kept[r] = t.width(r.nameWidth()) <= width && (r != empty || keptAll)
+		keptAll = keptAll && kept[r]
 	}
 	t.columns = withRanks(all, kept)
 	for len(t.columns) > 1 && t.width(essential.nameWidth()) > width {
@@ -58,6 +70,16 @@ func (t *table) fit(width int) (hidden int) {
 		}
 	}
 	return hidden
+}
+
+// choosePacking returns the columns to choose from: one for each kind of accelerator, if those leave room for what matters most.
+func (t *table) choosePacking(width int) []*tableColumn {
+	t.columns = withRanks(without(t.all, packed), map[rank]bool{essential: true, activity: true, primary: true, place: true})
+	canPack := slices.ContainsFunc(t.all, func(c *tableColumn) bool { return c.packing == packed })
+	if canPack && t.width(place.nameWidth()) > width {
+		return without(t.all, spread)
+	}
+	return without(t.all, packed)
 }
 
 // withRanks returns the columns of the kept ranks. A bar goes when its figure does.

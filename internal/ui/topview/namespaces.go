@@ -28,6 +28,9 @@ func namespaceMemory(row namespace) stats.Amounts         { return row.Memory }
 func namespaceAccelerators(row namespace) stats.Resources { return row.Accelerators }
 func pendingAccelerators(row namespace) stats.Resources   { return row.Pending.Accelerators }
 
+func namespaceGroup(row namespace) *string { return row.Group }
+func groupNamespaces(row namespace) string { return strings.Join(row.Namespaces, ",") }
+
 func namespaceColumns(rows []namespace) []column[namespace] {
 	amounts := func(prefix string, unit unit, of func(namespace) stats.Amounts) []column[namespace] {
 		return []column[namespace]{
@@ -36,7 +39,7 @@ func namespaceColumns(rows []namespace) []column[namespace] {
 		}
 	}
 	pending := textColumn("PENDING", essential, pendingDemand).unlessAll(rows, "0")
-	waitedFor := acceleratorsIn(rows, pendingAccelerators)
+	waitedFor := slices.DeleteFunc(acceleratorsIn(rows, pendingAccelerators), func(name corev1.ResourceName) bool { return !stats.IsAcceleratorKey(name) })
 	pending.briefCell = func(row namespace) string { return briefPendingDemand(row, waitedFor) }
 	quota := amountColumn("QUOTA", mainShare, func(row namespace) string {
 		if row.Quota == nil {
@@ -44,19 +47,25 @@ func namespaceColumns(rows []namespace) []column[namespace] {
 		}
 		return percent(quotaShare(row))
 	})
+	name := []column[namespace]{nameColumn("NAMESPACE", func(row namespace) string { return row.Namespace })}
+	last := []column[namespace]{
+		quota.unlessAll(rows, ""), barColumn(mainBar, quotaShare),
+		textColumn("QUOTA-OF", detail, fullestQuota).unlessAll(rows, ""),
+		textColumn("QUOTAS", detail, allQuotas).onlyWide(),
+	}
+	if group := groupColumn(rows, namespaceGroup); group != nil {
+		name, last = group, []column[namespace]{textColumn("NAMESPACES", detail, groupNamespaces).onlyWide()}
+	}
 	return slices.Concat(
-		[]column[namespace]{
-			nameColumn("NAMESPACE", func(row namespace) string { return row.Namespace }),
-			amountColumn("PODS", essential, func(row namespace) string { return pieces(row.Pods) }),
-		},
+		name,
+		[]column[namespace]{amountColumn("PODS", essential, func(row namespace) string { return pieces(row.Pods) })},
 		amounts("CPU", cores, namespaceCPU),
 		amounts("MEM", bytes, namespaceMemory),
-		acceleratorColumns(rows, namespaceAccelerators),
-		[]column[namespace]{
-			pending, quota.unlessAll(rows, ""), barColumn(mainBar, quotaShare),
-			textColumn("QUOTA-OF", detail, fullestQuota).unlessAll(rows, ""),
-			textColumn("QUOTAS", detail, allQuotas).onlyWide(),
-		},
+		holdingColumns(rows, func(row namespace) ([]stats.Holding, stats.Resources, *stats.Use) {
+			return row.Products, row.Accelerators, row.AcceleratorUse
+		}),
+		[]column[namespace]{pending},
+		last,
 	)
 }
 
@@ -116,11 +125,13 @@ func allQuotas(row namespace) string {
 }
 
 func namespaceFields(rows []namespace) []field[namespace] {
+	name := []field[namespace]{textField("namespace", func(row namespace) string { return row.Namespace })}
+	if group := groupField(rows, namespaceGroup); group != nil {
+		name = append(group, textField("namespaces", groupNamespaces))
+	}
 	return slices.Concat(
-		[]field[namespace]{
-			textField("namespace", func(row namespace) string { return row.Namespace }),
-			amountField("pods", func(row namespace) int64 { return row.Pods }),
-		},
+		name,
+		[]field[namespace]{amountField("pods", func(row namespace) int64 { return row.Pods })},
 		amountsFields("cpu", "millicores", namespaceCPU),
 		amountsFields("memory", "bytes", namespaceMemory),
 		[]field[namespace]{
@@ -132,5 +143,6 @@ func namespaceFields(rows []namespace) []field[namespace] {
 		},
 		acceleratorFields("", rows, namespaceAccelerators),
 		acceleratorFields("pending_", rows, pendingAccelerators),
+		useFields(func(row namespace) string { return listHoldings(row.Products) }, func(row namespace) *stats.Use { return row.AcceleratorUse }),
 	)
 }

@@ -64,12 +64,6 @@ func nodeColumns(rows []node) []column[node] {
 		nameColumn("NAME", func(row node) string { return row.Name }),
 		textColumn("STATUS", essential, nodeStatus).unlessAll(rows, "Ready"),
 	}
-	names := acceleratorsIn(rows, nodeAccelerators)
-	for _, name := range names {
-		free, held, bar := roomColumns(string(name), pieces, nodeAccelerator(name))
-		free.briefHeader, held.rank, bar.rank = briefName(name, names)+"-FREE", primary, mainBar
-		columns = append(columns, free, held, bar)
-	}
 	measured := func(prefix string, unit unit, room roomOf, usage func(node) stats.Usage) []column[node] {
 		free, held, bar := roomColumns(prefix, unit, room)
 		used := usageColumn(prefix, unit, usage)
@@ -77,6 +71,8 @@ func nodeColumns(rows []node) []column[node] {
 		return []column[node]{free, held, bar, used}
 	}
 	return slices.Concat(columns,
+		nodeAcceleratorColumns(rows),
+		otherDeviceColumns(rows),
 		measured("CPU", cores, nodeCPU, func(row node) stats.Usage { return row.CPU.Usage }),
 		measured("MEM", bytes, nodeMemory, func(row node) stats.Usage { return row.Memory.Usage }),
 		[]column[node]{
@@ -97,6 +93,7 @@ func roomColumns(prefix string, unit unit, of roomOf) (free, held, bar column[no
 		}
 		return ""
 	})
+	free.zeroMatters = true
 	held = amountColumn("HELD/ALLOC", secondary, heldOfAllocatable(unit, of))
 	held.briefHeader = "HELD"
 	return free, held, barColumn(minorBar, func(row node) *float64 {
@@ -110,10 +107,17 @@ func roomColumns(prefix string, unit unit, of roomOf) (free, held, bar column[no
 func heldOfAllocatable(unit unit, of roomOf) func(node) string {
 	return func(row node) string {
 		if room := of(row); room != nil {
-			return unit.orUnknown(room.Held) + "/" + unit(room.Allocatable)
+			return heldOf(unit, *room)
 		}
 		return ""
 	}
+}
+
+func heldOf(unit unit, room stats.Room) string {
+	if room.Held != nil && room.Free == nil {
+		return unit(*room.Held) + "/" + unknown
+	}
+	return unit.orUnknown(room.Held) + "/" + unit(room.Allocatable)
 }
 
 func nodeFields(rows []node) []field[node] {
@@ -129,7 +133,7 @@ func nodeFields(rows []node) []field[node] {
 	for _, name := range acceleratorsIn(rows, nodeAccelerators) {
 		fields = append(fields, roomFields(string(name), "", nodeAccelerator(name))...)
 	}
-	return fields
+	return append(fields, useFields(listStocks(describeStock), nodeUse)...)
 }
 
 func roomFields(resource, unit string, of roomOf) []field[node] {

@@ -40,16 +40,24 @@ func podStatus(row pod) string {
 }
 
 func podColumns(rows []pod) []column[pod] {
+	status := textColumn("STATUS", place, podStatus)
+	if slices.ContainsFunc(rows, func(row pod) bool { return podStatus(row) != string(corev1.PodRunning) }) {
+		status.rank = essential
+	}
+	node := nameColumn("NODE", func(row pod) string { return row.Node })
+	node.rank = place
 	return slices.Concat(
 		[]column[pod]{
 			nameColumn("NAMESPACE", func(row pod) string { return row.Namespace }),
 			nameColumn("NAME", func(row pod) string { return row.Name }),
-			textColumn("STATUS", essential, podStatus).unlessAll(rows, string(corev1.PodRunning)),
+			status,
 		},
 		podAmountColumns("CPU", cores, podCPU),
 		podAmountColumns("MEM", bytes, podMemory),
-		acceleratorColumns(rows, podAccelerators),
-		[]column[pod]{textColumn("NODE", filler, func(row pod) string { return row.Node })},
+		holdingColumns(rows, func(row pod) ([]stats.Holding, stats.Resources, *stats.Use) {
+			return row.Products, row.Accelerators, row.AcceleratorUse
+		}),
+		[]column[pod]{node},
 	)
 }
 
@@ -93,5 +101,6 @@ func podFields(rows []pod) []field[pod] {
 		amounts("cpu", "millicores", podCPU),
 		amounts("memory", "bytes", podMemory),
 		acceleratorFields("", rows, podAccelerators),
+		useFields(func(row pod) string { return listHoldings(row.Products) }, func(row pod) *stats.Use { return row.AcceleratorUse }),
 	)
 }

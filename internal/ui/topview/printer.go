@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -43,9 +44,10 @@ type Printer[R any] struct {
 	Layout Layout[R]
 
 	// What Update last printed.
-	started  bool
-	text     string
-	warnings []string
+	started    bool
+	text       string
+	warnings   []string
+	csvColumns []field[R]
 }
 
 // Print prints one report.
@@ -64,6 +66,10 @@ func (p *Printer[R]) Print(report stats.Report[R]) error {
 // Update shows the latest of a series of reports: in place for a table on a terminal, else after the one before.
 func (p *Printer[R]) Update(report stats.Report[R]) error {
 	defer func() { p.started = true }()
+	if p.Format == "csv" {
+		defer p.tell(nil, report.Warnings)
+		return p.appendCSV(p.Out, report.Items, time.Now())
+	}
 	window, live := windowOf(p.Out)
 	text, notes, err := p.render(report, window.columns)
 	switch {

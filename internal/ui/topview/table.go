@@ -22,7 +22,19 @@ type style struct {
 	// isName columns may be shortened.
 	isName   bool
 	wideOnly bool
+	// zeroMatters means that a column of zeros is news, and does not count as empty.
+	zeroMatters bool
+	packing     packing
 }
+
+// packing gives a table two ways to show accelerators.
+type packing int
+
+const (
+	// spread columns are one for each kind. Where those do not fit, packed ones list the kinds that each row has.
+	spread packing = iota + 1
+	packed
+)
 
 func (s style) isBar() bool { return s.header == "" }
 
@@ -35,13 +47,18 @@ type column[R any] struct {
 }
 
 // table is text to be aligned.
-type table struct{ columns []*tableColumn }
+type table struct {
+	columns []*tableColumn
+	// all has the packed columns too.
+	all []*tableColumn
+}
 
 type tableColumn struct {
 	style
-	cells []string
-	width int
-	brief func() []string
+	cells   []string
+	width   int
+	brief   func() []string
+	isEmpty bool
 }
 
 func newTable[R any](columns []column[R], rows []R, total *R, headers bool) *table {
@@ -73,9 +90,26 @@ func newTable[R any](columns []column[R], rows []R, total *R, headers bool) *tab
 			c.briefCell = c.cell
 		}
 		filled.brief = func() []string { return fill(cmp.Or(c.briefHeader, c.header), c.briefCell) }
-		t.columns = append(t.columns, filled)
+		filled.isEmpty = !c.isName && !c.isBar() && !slices.ContainsFunc(rows, c.tellsSomething)
+		t.all = append(t.all, filled)
 	}
+	t.columns = without(t.all, packed)
 	return t
+}
+
+func (c column[R]) tellsSomething(row R) bool {
+	switch c.cell(row) {
+	case "", nothing, unknown, "none":
+		return false
+	case "0", "0%", "0.0":
+		return c.zeroMatters
+	default:
+		return true
+	}
+}
+
+func without(columns []*tableColumn, unwanted packing) []*tableColumn {
+	return slices.DeleteFunc(slices.Clone(columns), func(c *tableColumn) bool { return c.packing == unwanted })
 }
 
 func (c *tableColumn) setCells(cells []string) {

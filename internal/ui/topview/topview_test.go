@@ -60,6 +60,7 @@ func checkLayout[R any](t *testing.T, layout Layout[R]) {
 		{"wide", Options{Format: "wide", ShowContext: true, ShowLabels: everything.ShowLabels}, 80},
 		{"160 columns", Options{}, 160},
 		{"120 columns", Options{}, 120},
+		{"100 columns", Options{}, 100},
 		{"80 columns", Options{}, 80},
 		{"csv", Options{Format: "csv", ShowLabels: everything.ShowLabels}, 80},
 	} {
@@ -147,6 +148,18 @@ func TestUpdatesOffATerminalPrintOnlyWhatIsNew(t *testing.T) {
 	}
 	if notes.String() != "warning: no metrics\n" {
 		t.Errorf("want one warning, got:\n%s", &notes)
+	}
+}
+
+func TestEmptyColumnsGoFirst(t *testing.T) {
+	unlimited := stats.PodAmounts{Amounts: stats.Amounts{Request: 100, LimitPartial: true}}
+	report := stats.Report[pod]{Items: []pod{
+		{Namespace: "research", Name: "qwen-prefill-0-7d9f8b6c5d-abcde", Node: "gpu-node-12", Phase: "Running", CPU: unlimited, Memory: unlimited},
+	}}
+	text, _, err := (&Printer[pod]{Layout: Pods()}).render(report, 100)
+	header, _, _ := strings.Cut(text, "\n")
+	if want := []string{"NAMESPACE", "NAME", "STATUS", "CPU-REQ", "MEM-REQ", "NODE"}; err != nil || !slices.Equal(strings.Fields(header), want) {
+		t.Errorf("error %v, table:\n%s", err, text)
 	}
 }
 

@@ -2,14 +2,18 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
 
@@ -69,6 +73,64 @@ func (f *contextFlags) clusters(cmd *cobra.Command, env *env) ([]stats.Cluster, 
 		clusters = append(clusters, cluster)
 	}
 	return clusters, nil
+}
+
+// answer is what one of several clusters gave. A value may come with an error, when only a part could be read.
+type answer[T any] struct {
+	context string
+	value   T
+	err     error
+}
+
+// askEach reads the chosen clusters in parallel. The namespace that read gets is -n, or else the context's own.
+func askEach[T any](cmd *cobra.Command, env *env, f *contextFlags, read func(*kube.Client, string) (T, error)) ([]answer[T], error) {
+	clusters, err := f.clusters(cmd, env)
+	if err != nil {
+		return nil, err
+	}
+	answers := make([]answer[T], len(clusters))
+	var group sync.WaitGroup
+	for i, cluster := range clusters {
+		answers[i] = answer[T]{context: cluster.Context, err: cluster.Unusable}
+		if cluster.Unusable == nil {
+			group.Go(func() {
+				answers[i].value, answers[i].err = read(cluster.Client, cmp.Or(env.namespaceFlag(), cluster.HomeNamespace))
+			})
+		}
+	}
+	group.Wait()
+	return answers, cmd.Context().Err()
+}
+
+// askCurrent is askEach for the one cluster that the connection flags name.
+func askCurrent[T any](env *env, read func(*kube.Client, string) (T, error)) (none T, err error) {
+	client, err := env.client()
+	if err != nil {
+		return none, err
+	}
+	namespace, err := env.namespace()
+	if err != nil {
+		return none, err
+	}
+	return read(client, namespace)
+}
+
+// failures returns the contexts that gave an error, and a warning for each.
+func failures[T any](answers []answer[T]) (contexts, warnings []string) {
+	for _, a := range answers {
+		if a.err != nil {
+			contexts, warnings = append(contexts, a.context), append(warnings, "context "+a.context+": "+kube.Explain(a.err))
+		}
+	}
+	return contexts, warnings
+}
+
+// unreadContexts is the error with which a run ends if some of its contexts failed.
+func unreadContexts(failed []string, all int) error {
+	if len(failed) == 0 {
+		return nil
+	}
+	return fmt.Errorf("could not read %d of %s: %s", len(failed), phrase.Count(all, "context"), strings.Join(failed, ", "))
 }
 
 func connectTo(env *env, context string) stats.Cluster {

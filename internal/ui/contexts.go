@@ -1,0 +1,68 @@
+package ui
+
+import (
+	"fmt"
+
+	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
+	"github.com/mlplat/kubectl-mlplat/internal/status"
+)
+
+// ContextRelease is a release in one of several clusters.
+type ContextRelease struct {
+	Context string `json:"context"`
+	status.Summary
+}
+
+// ContextReleases prints a line for each release of several clusters.
+func (s Streams) ContextReleases(releases []ContextRelease) error {
+	rows := make([][]string, len(releases))
+	for i, r := range releases {
+		rows[i] = append([]string{r.Context}, releaseRow(r.Summary)...)
+	}
+	return Table(s.Out, append([]string{"CONTEXT"}, releaseHeader()...), rows)
+}
+
+// ContextPorts is the node ports of several clusters.
+type ContextPorts struct {
+	Items []ContextPort `json:"items"`
+	Range string        `json:"range"`
+	Size  int32         `json:"size"`
+	// Contexts has the count of free ports for each cluster that was read.
+	Contexts       []ContextFree `json:"contexts"`
+	Warnings       []string      `json:"warnings"`
+	FailedContexts []string      `json:"failedContexts,omitempty"`
+}
+
+// ContextPort is a node port in one of several clusters.
+type ContextPort struct {
+	Context string `json:"context"`
+	nodeport.Entry
+}
+
+// ContextFree is how many node ports a cluster has free, or nil if that is unknown.
+type ContextFree struct {
+	Context string `json:"context"`
+	Free    *int32 `json:"free"`
+}
+
+// PrintContextPorts is PrintPorts for several clusters.
+func (s Streams) PrintContextPorts(ports ContextPorts, headers bool) error {
+	var header []string
+	if headers && len(ports.Items) > 0 {
+		header = append([]string{"CONTEXT"}, portHeader()...)
+	}
+	var rows [][]string
+	for _, port := range ports.Items {
+		rows = append(rows, append([]string{port.Context}, portRow(port.Entry)...))
+	}
+	if err := Table(s.Out, header, rows); err != nil || !headers {
+		return err
+	}
+	if len(rows) > 0 {
+		fmt.Fprintln(s.Out)
+	}
+	for _, cluster := range ports.Contexts {
+		fmt.Fprintf(s.Out, "%s: %s\n", Escape(cluster.Context), freePorts(cluster.Free, ports.Size, ports.Range))
+	}
+	return nil
+}
