@@ -45,6 +45,21 @@ func TestCapacityPlacesWholePodsAndInstances(t *testing.T) {
 	checksPass(t, f.Runner).are()
 }
 
+func TestCapacityReadsHAMisAnnotation(t *testing.T) {
+	f := setup(t)
+	node := checksGPUNode(10)
+	node.Annotations = map[string]string{"hami.io/node-nvidia-register": "GPU-a,10,46068,100,NVIDIA-NVIDIA A40,0,true:"}
+	f.Node(node)
+	const stack = `
+		defaults: {%s}
+		apps: {embed: {image: embed, replicas: 2, resources: {limits: {nvidia.com/gpu: 1, nvidia.com/gpucores: 30, nvidia.com/gpumem: %d}}}}`
+
+	f.Stack(stack, f.OnOwnNodes(), 3000)
+	checksPass(t, f.Runner, "--dry-run").are("unknown capacity").one("HAMi")
+	f.Stack(stack, f.OnOwnNodes(), 30000)
+	checksRefuse(t, f.Runner).are("unknown capacity", "error capacity")
+}
+
 func TestCapacityRefusesOnlyWhenNoPlacementExists(t *testing.T) {
 	f := setup(t)
 	f.Node(checksGPUNode(7))

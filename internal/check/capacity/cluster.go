@@ -90,7 +90,7 @@ func newCluster(namespace string, nodes []stats.Node, demands []*demand) *cluste
 			wanted.Add(nodefilter.RequestsOf(stats.FootprintOf(d.pod)))
 		}
 	}
-	maps.DeleteFunc(wanted, func(_ corev1.ResourceName, amount int64) bool { return amount == 0 })
+	maps.DeleteFunc(wanted, func(name corev1.ResourceName, amount int64) bool { return amount == 0 || c.isUncounted(name) })
 	c.resources = slices.SortedFunc(maps.Keys(wanted), byScarcity)
 
 	poolOf := map[string]int{}
@@ -98,7 +98,9 @@ func newCluster(namespace string, nodes []stats.Node, demands []*demand) *cluste
 		if d.Replicas == 0 {
 			continue
 		}
-		d.request = c.amounts(nodefilter.RequestsOf(stats.FootprintOf(d.pod)))
+		footprint := stats.FootprintOf(d.pod)
+		d.request = c.amounts(nodefilter.RequestsOf(footprint))
+		d.notePortions(footprint)
 		filter := nodefilter.New(d.pod, d.volumes)
 		identity, _ := json.Marshal(filter) // API structs always encode
 		if _, known := poolOf[string(identity)]; !known {

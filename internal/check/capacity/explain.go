@@ -15,7 +15,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/nodefilter"
 	"github.com/mlplat/kubectl-mlplat/internal/device"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
-	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
 
 // explain says why no placement exists for these demands.
@@ -29,8 +28,7 @@ func (c *cluster) explain(demands []*demand) (cause, fix string) {
 		return "no node can take the pods: " + c.describe(nodes), "check nodeSelector, affinity and tolerations against 'kubectl get nodes --show-labels'"
 	}
 	for i, name := range c.resources {
-		offers := func(node stats.Node) bool { return node.Allocatable[name] > 0 }
-		if first.request[i] > 0 && device.IsExtended(name) && !slices.ContainsFunc(c.nodes, offers) {
+		if first.request[i] > 0 && device.IsExtended(name) && !c.offers(name) {
 			return fmt.Sprintf("no node has any %s", name), c.acceleratorFix()
 		}
 	}

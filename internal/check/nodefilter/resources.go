@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/mlplat/kubectl-mlplat/internal/device"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
 
@@ -41,6 +42,12 @@ func IsHostPort(name corev1.ResourceName) bool {
 func Allocatable(node stats.Node, name corev1.ResourceName) int64 {
 	if IsHostPort(name) {
 		return 1
+	}
+	for _, a := range node.Accelerators {
+		// HAMi gives the memory of its cards in an annotation, and not as allocatable.
+		if total := a.Portions[name]; total > 0 && name == device.MemoryPortion(a.Resource) && node.Allocatable[name] == 0 {
+			return total
+		}
 	}
 	return node.Allocatable[name]
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/amount"
 	"github.com/mlplat/kubectl-mlplat/internal/check/nodefilter"
+	"github.com/mlplat/kubectl-mlplat/internal/device"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
@@ -158,7 +159,7 @@ func (s *sharing) repelEachOther() bool {
 
 func fitsOn(u amount.Sums, node stats.Node) bool {
 	for name, amount := range u {
-		if amount > float64(nodefilter.Allocatable(node, name)) {
+		if amount > float64(nodefilter.Allocatable(node, name)) && !device.IsPortion(name) {
 			return false
 		}
 	}
