@@ -19,6 +19,8 @@ const (
 	Manager = "mlplat"
 	// KeyPrefix starts the keys of our own labels and annotations.
 	KeyPrefix = "mlplat.io/"
+	// AnnotationFirstSize holds the size that a claim was made with, as a StatefulSet's template does for its claims.
+	AnnotationFirstSize = KeyPrefix + "first-size"
 )
 
 // Selector is the label selector for everything in a release.

@@ -23,6 +23,8 @@ type Object struct {
 	Verbatim bool `json:"verbatim,omitempty"`
 	// IfForbidden tells a user who may not write this object how to do without it.
 	IfForbidden string `json:"ifForbidden,omitempty"`
+	// SoleWriter marks a Deployment of one pod that writes to a claim, and whose strategy the user has left to us.
+	SoleWriter bool `json:"soleWriter,omitempty"`
 	// AvoidGap tells the user how this workload can roll out without stopping all of its pods first.
 	AvoidGap string `json:"-"`
 }

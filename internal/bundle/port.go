@@ -15,6 +15,8 @@ type Port struct {
 	// Number is what was rendered. It is zero for "auto" until a number has been assigned.
 	Number int32  `json:"number,omitempty"`
 	Origin Origin `json:"origin,omitzero"`
+	// Advertised means that pods are told the number, so the objects are of no use without one.
+	Advertised bool `json:"-"`
 }
 
 // Remapped reports whether the port differs from a number that the user named.

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/ui"
 )
 
@@ -21,7 +22,8 @@ func newRender(env *env) *cobra.Command {
 		Long: `Check the stack file and print the objects that it stands for, without contacting a cluster.
 
 The same input always gives the same bytes. Node ports are as the file has them: "auto" has no number yet,
-and a port that a deploy has remapped shows the number that was asked for.`,
+and a port that a deploy has remapped shows the number that was asked for. A port that pods must tell
+their clients, as Kafka's external ones, needs a number.`,
 		Example: `  # Print the objects of ./mlplat.yaml
   kubectl mlplat render
 
@@ -51,6 +53,9 @@ func (o *renderOptions) run(env *env) error {
 	if err != nil {
 		return err
 	}
+	if err := requireAdvertisedPorts(rendered); err != nil {
+		return err
+	}
 	for _, warning := range rendered.Warnings {
 		env.Warnf("%s", warning)
 	}
@@ -61,4 +66,18 @@ func (o *renderOptions) run(env *env) error {
 		return env.SaveManifests(o.folder, o.format, rendered.Objects)
 	}
 	return ui.Manifests(env.Out, o.format, rendered.Objects)
+}
+
+// requireAdvertisedPorts refuses objects that would tell clients to connect to port 0.
+func requireAdvertisedPorts(rendered *bundle.Bundle) error {
+	var problems document.Problems
+	for _, port := range rendered.Ports {
+		if port.Advertised && port.Number == 0 {
+			origin := port.Origin
+			origin.Path = document.Parent(port.Key)
+			problems.Addf(origin, "the pods tell their clients these ports, and only a deploy can choose free ones; "+
+				"to render, list a number for each pod, as in [31090, 31091, 31092]")
+		}
+	}
+	return problems.Err()
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // DefaultAcceleratorResource is what accelerators counts unless acceleratorResource says otherwise.
@@ -50,6 +51,12 @@ type PodSettings struct {
 	ServiceAccount string `json:"serviceAccount,omitempty"`
 	// Mounts are volumes for the main container.
 	Mounts []Mount `json:"mounts,omitzero"`
+	// Files maps a path in the main container to its text, or to {from: path} of a file or folder. A change restarts the pods.
+	Files map[string]*File `json:"files,omitempty"`
+	// SharedMemory is the size of /dev/shm. An LLM's default is 2Gi for one accelerator and 16Gi for more.
+	SharedMemory *resource.Quantity `json:"sharedMemory,omitempty"`
+	// DisruptionBudget limits how many of the pods a node's drain may take at once.
+	DisruptionBudget *DisruptionBudget `json:"disruptionBudget,omitempty"`
 	// StartupProbe is laid over the built-in probe, so it may give only timings.
 	StartupProbe *corev1.Probe `json:"startupProbe,omitempty"`
 	// ReadinessProbe is laid over the built-in probe, so it may give only timings.
@@ -80,7 +87,7 @@ type Mount struct {
 	SubPath string `json:"subPath,omitempty"`
 	// ReadOnly forbids writes.
 	ReadOnly bool `json:"readOnly,omitempty"`
-	// Claim names an existing PersistentVolumeClaim.
+	// Claim names a PersistentVolumeClaim: an existing one, or one under claims.
 	Claim string `json:"claim,omitempty"`
 	// Secret names a Secret.
 	Secret string `json:"secret,omitempty"`

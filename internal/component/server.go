@@ -12,6 +12,9 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 )
 
+// HTTPPort names the port that takes requests.
+const HTTPPort = "http"
+
 const (
 	defaultPort           = 8080
 	defaultCPUUtilization = 80
@@ -20,6 +23,7 @@ const (
 // Server holds what models and apps share: each is a Deployment behind a Service.
 type Server struct {
 	PodSettings `json:",inline"`
+	Exposure    `json:",inline"`
 	// Replicas is the number of pods. The default is 1.
 	Replicas *int32 `json:"replicas,omitempty"`
 	// Port is where the container listens. The default is 8080. An app with port 0 is a worker, with no Service.
@@ -61,6 +65,11 @@ func (s *Server) SetDefaults(defaults PodSettings) {
 	}
 }
 
+// MainPort is the port key with its node port.
+func (s *Server) MainPort() MainPort {
+	return MainPort{Name: HTTPPort, Number: *s.Port, NodePort: s.NodePort}
+}
+
 // Server checks the settings that models and apps share.
 func (v *Validator) Server(path string, s *Server) {
 	if s.Image == "" {
@@ -69,6 +78,7 @@ func (v *Validator) Server(path string, s *Server) {
 	v.Pod(path, &s.PodSettings)
 	v.Between(path+".replicas", *s.Replicas, 0, MaxReplicas)
 	v.NodePort(path+".nodePort", s.NodePort)
+	v.Exposure(path, s.Exposure, s.MainPort())
 	if s.Autoscale != nil {
 		v.Autoscale(path+".autoscale", s)
 	}

@@ -49,6 +49,11 @@ func (v *Validator) Pod(at string, p *PodSettings) {
 	for i, mount := range p.Mounts {
 		v.mount(document.Item(at+".mounts", i), mount)
 	}
+	v.files(at, p)
+	v.Size(at+".sharedMemory", p.SharedMemory)
+	if p.DisruptionBudget != nil {
+		v.disruptionBudget(at+".disruptionBudget", p.DisruptionBudget)
+	}
 	v.probe(at+".startupProbe", p.StartupProbe)
 	v.probe(at+".readinessProbe", p.ReadinessProbe)
 	v.probe(at+".livenessProbe", p.LivenessProbe)

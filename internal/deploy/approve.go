@@ -127,7 +127,11 @@ func statefulRemovals(p *plan.Plan) []string {
 	}
 	var names []string
 	for _, change := range p.With(plan.Deleted) {
-		if plan.ClaimingSet(change.Live) != nil && !stays[change.Component] {
+		switch {
+		case plan.ClaimingSet(change.Live) == nil || stays[change.Component]:
+		case p.Bundle.Component(change.Component) != nil:
+			names = append(names, "the storage of "+change.Component)
+		default:
 			names = append(names, change.Component)
 		}
 	}

@@ -2,11 +2,15 @@ package document
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // SetFlag stands for the file's name in the place of a value that came from the command line.
@@ -86,12 +90,29 @@ func (n *Node) stepInto(name string, step segment) (*Node, error) {
 	}
 }
 
-// takesCollection reports whether text is a YAML list or map. Where text is allowed, braces are only text.
+// takesCollection reports whether text is a YAML list or map. Where only a single value is allowed, braces are only text.
 func takesCollection(target reflect.Type, text string) bool {
-	if target == nil || strings.IndexAny(text, "[{") != 0 || hasScalarForm(target) {
+	switch {
+	case target == nil || strings.IndexAny(text, "[{") != 0:
+		return false
+	case !hasScalarForm(target):
+		return target.Kind() == reflect.Slice || target.Kind() == reflect.Map || target.Kind() == reflect.Struct
+	case target.Kind() != reflect.Struct || len(Fields(target)) == 0:
+		return false
+	case checkScalar(text, target) != nil:
+		return true
+	default:
+		return spellsOut(target, text)
+	}
+}
+
+// spellsOut tells the map form of a value from text with braces, where both are allowed: it has only t's keys, and is not JSON.
+func spellsOut(t reflect.Type, text string) bool {
+	var keys map[string]any
+	if json.Valid([]byte(text)) || yaml.Unmarshal([]byte(text), &keys) != nil {
 		return false
 	}
-	return target.Kind() == reflect.Slice || target.Kind() == reflect.Map || target.Kind() == reflect.Struct
+	return len(keys) > 0 && !slices.ContainsFunc(sortedKeys(keys), func(key string) bool { return Fields(t)[key] == nil })
 }
 
 // put returns n, or what replaces it, with value combined with what is at the end of segments.
@@ -132,7 +153,11 @@ func parsePath(t reflect.Type, path string) ([]segment, reflect.Type, error) {
 		var step segment
 		switch rest[0] {
 		case '.':
-			step.key, rest = cutKey(rest[1:], holdsPlainValues(t))
+			if t != nil && t.Kind() == reflect.Map && strings.HasPrefix(rest, "./") {
+				step.key, rest = cutFileName(rest[1:], typeAt(t, step))
+			} else {
+				step.key, rest = cutKey(rest[1:], holdsPlainValues(t))
+			}
 			if step.key == "" {
 				return nil, nil, errors.New("the path has an empty key; write it as in apps.web.replicas")
 			}
@@ -166,6 +191,15 @@ func cutKey(path string, whole bool) (key, rest string) {
 		name.WriteByte(path[i])
 	}
 	return name.String(), ""
+}
+
+// cutFileName reads a key such as /etc/app.conf, which runs to the end of the path, or to a last key of the entry.
+func cutFileName(path string, entry reflect.Type) (key, rest string) {
+	if i := strings.LastIndexByte(path, '.'); i > 0 && path[i-1] != '\\' && typeAt(entry, segment{key: path[i+1:]}) != nil {
+		path, rest = path[:i], path[i:]
+	}
+	key, _ = cutKey(path, true)
+	return key, rest
 }
 
 func holdsPlainValues(t reflect.Type) bool {

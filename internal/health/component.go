@@ -42,6 +42,8 @@ type ComponentStatus struct {
 	Desired   int32   `json:"desired"`
 	Endpoint  string  `json:"endpoint"`
 	NodePorts []int32 `json:"nodePorts"`
+	// Addresses are those of its load balancers, Ingresses and HTTPRoutes.
+	Addresses []Address `json:"addresses,omitempty"`
 	// Message says why the phase is not Ready.
 	Message string `json:"message"`
 	// Explained means that Message names a cause, and not just how far the rollout is.
@@ -60,6 +62,7 @@ func (v *view) components() []ComponentStatus {
 	byName := make(map[string]*ComponentStatus, len(statuses))
 	for i, c := range v.bundle.Components {
 		statuses[i] = ComponentStatus{Name: c.Name, Kind: c.Kind, Phase: Ready, Endpoint: c.Endpoint, NodePorts: []int32{}}
+		statuses[i].Addresses = v.addresses[c.Name]
 		byName[c.Name] = &statuses[i]
 	}
 	for _, port := range v.bundle.Ports {

@@ -25,6 +25,8 @@ const byParent = "parent"
 type view struct {
 	bundle  *bundle.Bundle
 	planned []plannedWorkload
+	// addresses are as they were when the view was made, by component.
+	addresses map[string][]Address
 	// complete means that every workload should exist by now.
 	complete bool
 
@@ -45,8 +47,9 @@ func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
 		return cache.NewIndexer(cache.MetaNamespaceKeyFunc, cache.Indexers{byParent: parentKeys})
 	}
 	v := &view{
-		bundle:   b,
-		rollouts: map[bundle.Ref]*kinds.Rollout{}, written: map[bundle.Ref]bool{}, deleted: map[bundle.Ref]bool{},
+		bundle:    b,
+		addresses: addressesOf(b, live),
+		rollouts:  map[bundle.Ref]*kinds.Rollout{}, written: map[bundle.Ref]bool{}, deleted: map[bundle.Ref]bool{},
 		pods: newIndexer(), replicaSets: newIndexer(), events: newIndexer(),
 	}
 	for _, object := range b.Objects {

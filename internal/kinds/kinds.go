@@ -6,6 +6,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -34,6 +35,8 @@ const (
 	InferServiceSet    = "InferServiceSet"
 	Autoscaler         = "HorizontalPodAutoscaler"
 	DisruptionBudget   = "PodDisruptionBudget"
+	Ingress            = "Ingress"
+	HTTPRoute          = "HTTPRoute"
 )
 
 // WriteOrder orders the writes within a step, lowest first.
@@ -46,7 +49,7 @@ const (
 	WriteSupport
 	// WriteWorkloads is for what makes pods.
 	WriteWorkloads
-	// WriteAutoscalers is for what acts on a workload.
+	// WriteAutoscalers is for what acts on a workload, or leads to it.
 	WriteAutoscalers
 )
 
@@ -164,6 +167,10 @@ func row(name string) Kind {
 		return Kind{Resource: autoscalingv2.SchemeGroupVersion.WithResource("horizontalpodautoscalers"), WriteOrder: WriteAutoscalers}
 	case DisruptionBudget:
 		return Kind{Resource: policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets")}
+	case Ingress:
+		return Kind{Resource: networkingv1.SchemeGroupVersion.WithResource("ingresses"), WriteOrder: WriteAutoscalers}
+	case HTTPRoute:
+		return Kind{Resource: schema.GroupVersionResource{Group: GatewayGroup, Version: "v1", Resource: "httproutes"}, WriteOrder: WriteAutoscalers}
 	default:
 		return Kind{}
 	}

@@ -63,6 +63,21 @@ func CountPods(sets []PodSet) int {
 	return count
 }
 
+// WrittenClaims names the claims that a container of the pod may write to.
+func WrittenClaims(spec *corev1.PodSpec) []string {
+	var names []string
+	for _, volume := range spec.Volumes {
+		writes := func(container corev1.Container) bool {
+			return slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == volume.Name && !m.ReadOnly })
+		}
+		claim := volume.PersistentVolumeClaim
+		if claim != nil && !claim.ReadOnly && slices.ContainsFunc(slices.Concat(spec.InitContainers, spec.Containers), writes) {
+			names = append(names, claim.ClaimName)
+		}
+	}
+	return names
+}
+
 // PodSetOf names the set that a pod belongs to. One without a controller is a set of its own.
 // It goes by owners, because the pods of an adopted workload lack our labels.
 func PodSetOf(pod metav1.Object) PodSetID {

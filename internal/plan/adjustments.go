@@ -81,8 +81,12 @@ func (c *Change) dropSurge(a Adjustments, recorded *unstructured.Unstructured) {
 		strategy["maxUnavailable"] = "100%"
 	}
 	c.Manifest = c.Manifest.DeepCopy()
-	// Both fail only on a manifest that is no Deployment, which the server then refuses.
+	// These fail only on a manifest that is no Deployment, which the server then refuses.
 	_ = unstructured.SetNestedField(c.Manifest.Object, strategy, "spec", "strategy", "rollingUpdate")
+	if c.SoleWriter {
+		// Without a surge, the new pod would still start while the old one is shutting down.
+		_ = unstructured.SetNestedField(c.Manifest.Object, map[string]any{"type": "Recreate"}, "spec", "strategy")
+	}
 	_ = unstructured.SetNestedField(c.Manifest.Object, mark, "metadata", "annotations", annotationSurgeDropped)
 }
 

@@ -116,6 +116,3 @@ func keepAllButSize(claim, live *corev1.PersistentVolumeClaim) {
 	claim.Annotations = liveValues(claim.Annotations, live.Annotations)
 	claim.Spec.AccessModes, claim.Spec.StorageClassName = slices.Clone(live.Spec.AccessModes), live.Spec.StorageClassName
 }
-
-// Expands reports whether the change makes a StatefulSet's claim larger.
-func (c *Change) Expands() bool { return c.ClaimOf != bundle.Ref{} && c.Live != nil }

@@ -95,6 +95,7 @@ func Compare(in Input) *Draft {
 		}
 		change.dropSurge(in.Adjustments, withStamp(before, stampOf(change.Live)))
 		d.Changes = append(d.Changes, change.growClaims(in.Snapshot)...)
+		change.keepWhatClaimCannotLose()
 		change.decide(in.Bundle, settled)
 		change.clearServiceAccount()
 		d.Changes = append(d.Changes, change)

@@ -35,6 +35,7 @@ func (o *ordering) operations() []*Operation {
 	portReleases := o.releasePortsBeforeTaking()
 	o.freeRoomFirst()
 	o.moveTrafficToReadyPods(portReleases)
+	o.writeRoutesAfterServices()
 	o.holdAtGates()
 	o.deleteDependentsFirst()
 	o.deleteAfterReplacements()

@@ -24,14 +24,17 @@ type Builder struct {
 	problems document.Problems
 	// owners holds the path of the component that made each object.
 	owners map[bundle.Ref]string
+	// volumeSteps holds the step of each claim and each ConfigMap of files.
+	volumeSteps map[bundle.Ref]string
 }
 
 // NewBuilder starts an empty bundle.
 func NewBuilder(stack Stack) *Builder {
 	return &Builder{
-		stack:  stack,
-		bundle: &bundle.Bundle{Release: stack.Release, Namespace: stack.Namespace},
-		owners: map[bundle.Ref]string{},
+		stack:       stack,
+		bundle:      &bundle.Bundle{Release: stack.Release, Namespace: stack.Namespace},
+		owners:      map[bundle.Ref]string{},
+		volumeSteps: map[bundle.Ref]string{},
 	}
 }
 
@@ -51,5 +54,6 @@ func (b *Builder) Bundle() (*bundle.Bundle, error) {
 	if err := b.problems.Err(); err != nil {
 		return nil, err
 	}
+	b.gateOnVolumes()
 	return b.bundle, nil
 }

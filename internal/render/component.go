@@ -21,6 +21,8 @@ type Component struct {
 
 	builder *Builder
 	index   int
+	// filesStep is empty until a pod has files.
+	filesStep string
 }
 
 // Errorf reports a fault in the setting at path.

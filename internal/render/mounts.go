@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/mlplat/kubectl-mlplat/internal/component"
 )
@@ -57,12 +58,25 @@ func addVolume(spec *corev1.PodSpec, mount component.Mount) string {
 	default:
 		source.EmptyDir = mount.EmptyDir
 	}
-	// The name follows the path, so that adding one mount renames no other.
-	hash := fnv.New32a()
-	hash.Write([]byte(mount.MountPath))
-	name := fmt.Sprintf("mount-%08x", hash.Sum32())
+	name := volumeName(mount.MountPath)
 	spec.Volumes = append(spec.Volumes, corev1.Volume{Name: name, VolumeSource: source})
 	return name
+}
+
+// volumeName follows the path, so that adding one mount renames no other.
+func volumeName(mountPath string) string {
+	hash := fnv.New32a()
+	hash.Write([]byte(mountPath))
+	return fmt.Sprintf("mount-%08x", hash.Sum32())
+}
+
+// SharedMemoryDir is where programs look for shared memory, of which a runtime gives them 64 MB.
+const SharedMemoryDir = "/dev/shm"
+
+// MountSharedMemory gives the main container that much, in place of what its settings say.
+func (p *Pod) MountSharedMemory(size *resource.Quantity) {
+	p.Settings.SharedMemory = nil
+	p.Mount(component.Mount{MountPath: SharedMemoryDir, EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory, SizeLimit: size}})
 }
 
 // ClaimVolume is a volume on an existing claim.

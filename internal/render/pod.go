@@ -23,6 +23,8 @@ type Pod struct {
 	Container corev1.Container
 	// Spec holds anything else, such as volumes, affinity and further containers.
 	Spec corev1.PodSpec
+	// Front is set for the pods that a published Service leads to, and adds its ports to the main container.
+	Front Front
 	// Labels go on the pods only.
 	Labels map[string]string
 	// DrainSeconds is the default pause before SIGTERM. It is added to the grace period.
@@ -32,8 +34,13 @@ type Pod struct {
 // PodTemplate lays safe defaults, the user's settings and then their patches over p.
 func (c *Component) PodTemplate(p Pod) corev1.PodTemplateSpec {
 	p.Path = cmp.Or(p.Path, c.Path)
-	settings, container, spec := p.Settings, p.Container.DeepCopy(), p.Spec.DeepCopy()
+	p.Container, p.Spec = *p.Container.DeepCopy(), *p.Spec.DeepCopy()
+	if size := p.Settings.SharedMemory; size != nil {
+		p.MountSharedMemory(size)
+	}
+	settings, container, spec := p.Settings, &p.Container, &p.Spec
 
+	container.Ports = c.containerPorts(p)
 	container.Image = cmp.Or(settings.Image, container.Image)
 	container.ImagePullPolicy = cmp.Or(settings.ImagePullPolicy, container.ImagePullPolicy)
 	if len(settings.Command) > 0 {
@@ -47,6 +54,7 @@ func (c *Component) PodTemplate(p Pod) corev1.PodTemplateSpec {
 	container.Resources = resources(container.Resources, settings)
 	setProbes(container, settings)
 	c.addMounts(p.Path, spec, container, settings.Mounts)
+	c.addFiles(p, spec, container)
 	setDrain(spec, container, settings.Drain, p.DrainSeconds)
 
 	spec.Containers = slices.Insert(spec.Containers, 0, *container)

@@ -2,7 +2,6 @@ package render_test
 
 import (
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -44,18 +43,7 @@ func serverObject[T any](t *testing.T, name string, assignments ...string) *T {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ref := bundle.Ref{Kind: reflect.TypeFor[T]().Name(), Name: name}
-	for _, object := range rendered.Objects {
-		if object.Ref() == ref {
-			typed, err := bundle.As[T](object.Manifest)
-			if err != nil {
-				t.Fatal(err)
-			}
-			return typed
-		}
-	}
-	t.Fatalf("%s was not rendered", ref)
-	return nil
+	return objectIn[T](t, rendered, name)
 }
 
 func TestVersionRollsPodsButIsInNoSelector(t *testing.T) {

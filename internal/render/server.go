@@ -9,11 +9,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/component"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
 
 const (
 	// HTTPPort names the port that takes requests.
-	HTTPPort = "http"
+	HTTPPort = component.HTTPPort
 	// serverDrainSeconds is ample for kube-proxy on every node to stop sending new connections.
 	serverDrainSeconds = 5
 	// shortStartup fits in the default wait.
@@ -23,14 +24,7 @@ const (
 // Server adds what models and apps share: a Service if there is a port, a Deployment, and perhaps an autoscaler.
 func (c *Component) Server(deploymentName, serviceName string, spec *component.Server, p Pod) {
 	step := c.Step(c.Name)
-	if *spec.Port != 0 {
-		p.Container.Ports = []corev1.ContainerPort{ContainerPort(HTTPPort, *spec.Port)}
-		p.DrainSeconds = serverDrainSeconds
-		service := c.Service(serviceName, p.Role, p.Settings, ServicePort(HTTPPort, *spec.Port))
-		c.Expose(service, 0, c.Path+".nodePort", spec.NodePort)
-		c.Add(step, service)
-	}
-
+	c.ServerService(step, serviceName, spec, &p)
 	template := c.PodTemplate(p)
 	if budget := StartupBudget(template.Spec); budget > shortStartup {
 		c.AllowStartup(budget + PullAllowance)
@@ -40,10 +34,31 @@ func (c *Component) Server(deploymentName, serviceName string, spec *component.S
 	if spec.Autoscale != nil {
 		deployment.Spec.Replicas = nil
 	}
-	c.Add(step, deployment).AvoidGap = "set " + c.Path + ".strategy to {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}, which needs room for one more pod"
+	mostPods := *spec.Replicas
+	if spec.Autoscale != nil {
+		mostPods = spec.Autoscale.MaxReplicas
+	}
+	c.DisruptionBudget(step, deploymentName, p, mostPods)
+
+	added := c.Add(step, deployment)
+	if len(kinds.WrittenClaims(&template.Spec)) > 0 {
+		added.SoleWriter = spec.Strategy == nil && mostPods == 1
+		added.AvoidGap = "and only if two pods may write to its claim at once, "
+	}
+	added.AvoidGap += "set " + c.Path + ".strategy to {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}, which needs room for one more pod"
 	if spec.Autoscale != nil {
 		c.Add(step, Autoscaler(deployment.ObjectMeta, spec.Autoscale)).Origin = c.Places.Origin(c.Path + ".autoscale")
 	}
+}
+
+// ServerService publishes the Service of a model or an app, if it has any port, and prepares its pods for that.
+func (c *Component) ServerService(step, name string, spec *component.Server, p *Pod) {
+	if *spec.Port == 0 && len(spec.Ports) == 0 {
+		return
+	}
+	p.Front = Front{Exposure: spec.Exposure, Main: spec.MainPort(), Path: c.Path}
+	p.DrainSeconds = serverDrainSeconds
+	c.Publish(step, c.Service(name, p.Role, p.Settings), p.Front)
 }
 
 // Autoscaler returns the HorizontalPodAutoscaler of a Deployment.

@@ -39,6 +39,13 @@ func (c *Component) Expose(service *corev1.Service, portIndex int, key string, r
 	return number
 }
 
+// Advertise is Expose for a port whose number the pods are told.
+func (c *Component) Advertise(service *corev1.Service, key string, requested component.NodePort) int32 {
+	number := c.Expose(service, 0, key, &requested)
+	c.builder.bundle.Ports[len(c.builder.bundle.Ports)-1].Advertised = true
+	return number
+}
+
 // ServicePort leads to the pods' port of the same name.
 func ServicePort(name string, number int32) corev1.ServicePort {
 	return corev1.ServicePort{Name: name, Protocol: corev1.ProtocolTCP, Port: number, TargetPort: intstr.FromString(name)}

@@ -51,6 +51,19 @@ func (c *Component) StatefulSet(name, role string, settings component.PodSetting
 	}
 }
 
+// Spread prefers a node for each pod, and still fits a cluster with fewer.
+func (c *Component) Spread(role string) *corev1.Affinity {
+	return &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
+			Weight: 100,
+			PodAffinityTerm: corev1.PodAffinityTerm{
+				TopologyKey:   corev1.LabelHostname,
+				LabelSelector: &metav1.LabelSelector{MatchLabels: c.Selector(role)},
+			},
+		}},
+	}}
+}
+
 // strategy completes what the user chose, if anything. Every field is rendered, because the server
 // refuses a switch to Recreate while a rollingUpdate block that it defaulted itself stays behind.
 func strategy(chosen *appsv1.DeploymentStrategy, spec corev1.PodSpec) appsv1.DeploymentStrategy {

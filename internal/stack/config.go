@@ -42,9 +42,13 @@ type Config struct {
 	Checks map[string]string `json:"checks,omitempty"`
 	// Secrets are Secrets of these names, whose values are generated or come from the environment.
 	Secrets secret.Secrets `json:"secrets,omitempty"`
+	// ImageMirrors maps a registry to what stands in for it in every image, as in {docker.io: registry.example/hub}.
+	ImageMirrors render.Mirrors `json:"imageMirrors,omitempty"`
+	// Claims are PersistentVolumeClaims, by name. Only delete --delete-data removes them.
+	Claims map[string]*component.Claim `json:"claims,omitempty"`
 	// Models are model servers that read their weights from a claim.
 	Models map[string]*model.Model `json:"models,omitempty"`
-	// Apps are stateless services and workers.
+	// Apps are services and workers.
 	Apps map[string]*app.App `json:"apps,omitempty"`
 	// Kafka are Kafka clusters.
 	Kafka map[string]*kafka.Kafka `json:"kafka,omitempty"`
@@ -118,6 +122,9 @@ func (c *Config) resolve() {
 		defaults := c.Defaults
 		defaults.Needs = slices.DeleteFunc(slices.Clone(defaults.Needs), func(need string) bool { return need == entry.Name })
 		entry.Spec.SetDefaults(defaults)
+	}
+	for _, claim := range c.Claims {
+		claim.SetDefaults()
 	}
 	c.Defaults = component.PodSettings{}
 }

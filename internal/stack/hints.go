@@ -26,6 +26,8 @@ func synonyms(key string) []string {
 		"pvc": "claim", "claimname": "claim", "persistentvolumeclaim": "claim", "path": "mountPath",
 		"serviceaccountname": "serviceAccount", "services": "apps",
 		"secretkeyref": "secret", "valuefrom": "secret", "configmapkeyref": "configMap", "fieldref": "field",
+		"persistence": "storage", "storageclass": "class", "storageclassname": "class", "ingressclassname": "class", "secretname": "secret",
+		"shmsize": "sharedMemory", "pdb": "disruptionBudget", "poddisruptionbudget": "disruptionBudget",
 		"volumes": "mounts", "volumemounts": "mounts",
 	}[key]}
 }

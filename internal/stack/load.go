@@ -35,8 +35,10 @@ func Parse(files []document.File, assignments []string) (*Config, error) {
 	if err := checkSize(cfg, root.Fields["defaults"]); err != nil {
 		return nil, err
 	}
-	cfg.resolve()
 	v := component.NewValidator(cfg.places, d.Faulty)
+	cfg.readFiles(includer, v)
+	cfg.resolve()
+	cfg.checkFileSizes(v)
 	cfg.validate(v)
 	if err := append(problems, v.Problems...).Err(); err != nil {
 		return nil, err

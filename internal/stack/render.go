@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
@@ -22,6 +23,9 @@ func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 		Endpoints: endpoints,
 	}
 	builder := render.NewBuilder(stack)
+	for _, name := range slices.Sorted(maps.Keys(c.Claims)) {
+		builder.Claim(name, "claims."+name, *c.Claims[name])
+	}
 	for _, entry := range components {
 		entry.Spec.Render(builder.Component(entry.Name, entry.Kind, entry.Path))
 	}
@@ -32,6 +36,7 @@ func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 	if err := c.addObjects(rendered, stack); err != nil {
 		return nil, err
 	}
+	c.ImageMirrors.Apply(rendered)
 	rendered.Lowered = c.checksAt("warning")
 	rendered.Strict = c.checksAt("strict")
 	rendered.Warnings = slices.Concat(c.Warnings, rendered.Warnings)

@@ -33,6 +33,11 @@ func (c *Config) validate(v *component.Validator) {
 	}
 	validateChecks(v, c.Checks)
 	c.Secrets.Validate(v)
+	validateMirrors(v, c.ImageMirrors)
+	for name, claim := range c.Claims {
+		v.ObjectName("claims."+name, name)
+		v.Claim("claims."+name, claim)
+	}
 
 	components := c.Components()
 	// A file that was cut short must not read as a wish to prune everything.

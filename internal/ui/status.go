@@ -70,7 +70,9 @@ func (s Streams) Components(components []health.ComponentStatus) error {
 		}
 		rows[i] = []string{c.Name, c.Kind, string(c.Phase), fmt.Sprintf("%d/%d", c.Ready, c.Desired), cmp.Or(c.Endpoint, "-"), cmp.Or(strings.Join(ports, ","), "-")}
 	}
-	return Table(s.Out, []string{"COMPONENT", "KIND", "PHASE", "READY", "ENDPOINT", "NODE PORTS"}, rows)
+	err := Table(s.Out, []string{"COMPONENT", "KIND", "PHASE", "READY", "ENDPOINT", "NODE PORTS"}, rows)
+	s.addresses(components)
+	return err
 }
 
 // Releases prints a line for each release.

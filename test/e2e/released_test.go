@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -146,7 +147,12 @@ func prepareReleased(t *testing.T, c releasedCase, files []txtar.File) releasedF
 	if c.MotorPorts != 0 {
 		r.Reserve(c.MotorPorts)
 	} else {
-		provideFor(r.Fixture, r.MustRun(slices.Concat([]string{"render", "-o", "json"}, c.Input)...))
+		render := slices.Concat([]string{"render", "-o", "json"}, c.Input)
+		if slices.ContainsFunc(files, func(file txtar.File) bool { return bytes.Contains(file.Data, []byte("external: true")) }) {
+			// Only a deploy can choose these ports, and AutoPorts has reserved them.
+			render = append(render, "--set", "kafka.events.external=false")
+		}
+		provideFor(r.Fixture, r.MustRun(render...))
 	}
 	return r
 }

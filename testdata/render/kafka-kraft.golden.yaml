@@ -5,18 +5,24 @@ components:
   startup: 21m0s
 namespace: default
 pins:
-  kafka.events.external.ports: 0 0 0
-  kafka.events.external.version: ab852e83
+  kafka.events.external.ports: 31090 31091 31092
+  kafka.events.external.version: c7d6b1dd
   kafka.events.replication: "3"
 ports:
 - component: events
   key: kafka.events.external.nodePorts[0]
+  number: 31090
+  requested: 31090
   service: events-external-0
 - component: events
   key: kafka.events.external.nodePorts[1]
+  number: 31091
+  requested: 31091
   service: events-external-1
 - component: events
   key: kafka.events.external.nodePorts[2]
+  number: 31092
+  requested: 31092
   service: events-external-2
 release: stream
 steps:
@@ -120,6 +126,7 @@ metadata:
 spec:
   ports:
   - name: external
+    nodePort: 31090
     port: 9094
     protocol: TCP
     targetPort: external
@@ -145,6 +152,7 @@ metadata:
 spec:
   ports:
   - name: external
+    nodePort: 31091
     port: 9094
     protocol: TCP
     targetPort: external
@@ -170,6 +178,7 @@ metadata:
 spec:
   ports:
   - name: external
+    nodePort: 31092
     port: 9094
     protocol: TCP
     targetPort: external
@@ -183,9 +192,9 @@ spec:
 --- # step events.controller
 apiVersion: v1
 data:
-  "0": "0"
-  "1": "0"
-  "2": "0"
+  "0": "31090"
+  "1": "31091"
+  "2": "31092"
 kind: ConfigMap
 metadata:
   labels:
@@ -477,7 +486,7 @@ spec:
               apiVersion: v1
               fieldPath: status.hostIP
         - name: EXTERNAL_PORTS_VERSION
-          value: ab852e83
+          value: c7d6b1dd
         image: apache/kafka:4.3.1
         livenessProbe:
           failureThreshold: 6

@@ -60,6 +60,8 @@ func (r *review) whyItStops(w *workload) reason {
 		return reason{shortage.Cause + ", so its old pods all stop before it is replaced, and " + gap, shortage.Remedy}
 	case w.StopsFirst:
 		return reason{"its selector changes, so its old pods all stop before it is replaced, and " + gap, "give the new component another name"}
+	case dropped && w.SoleWriter:
+		return reason{shortage.Cause + ", so the old pod stops first (strategy Recreate) and " + gap, shortage.Remedy}
 	case dropped:
 		return reason{shortage.Cause + ", so the rollout stops an old pod first (maxSurge 0) and " + gap, shortage.Remedy}
 	default:

@@ -1,4 +1,4 @@
-// Package references finds what pods refer to and cannot have: Secrets, ConfigMaps, claims, accounts and classes.
+// Package references finds what pods and routes refer to and cannot have: Secrets, ConfigMaps, claims, accounts and classes.
 package references
 
 import (
@@ -46,6 +46,9 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 		return err
 	}
 	if err := r.Tolerate(checkClaims(in, r)); err != nil {
+		return err
+	}
+	if err := checkRoutes(ctx, in, r); err != nil {
 		return err
 	}
 	return checkStorageClasses(ctx, in, r)

@@ -6,11 +6,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/amount"
 	"github.com/mlplat/kubectl-mlplat/internal/check/nodefilter"
 	"github.com/mlplat/kubectl-mlplat/internal/device"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/stats"
 )
 
@@ -20,6 +22,8 @@ type sharing struct {
 	users []*check.Workload
 	// holders are the pods outside the plan that have it mounted.
 	holders []*corev1.Pod
+	// leaving are the workloads that the plan deletes, and whose pods have it mounted.
+	leaving []bundle.Ref
 	pods    int
 }
 
@@ -33,6 +37,9 @@ func checkSharing(in *check.Inspection, r *check.Report, claim *corev1.Persisten
 	s, err := sharingOf(in, claim, users)
 	if err != nil {
 		return err
+	}
+	if s.keepOneWriter(r) {
+		return nil
 	}
 	if slices.Contains(modes, corev1.ReadWriteOncePod) {
 		s.reportSinglePod(r)
@@ -56,12 +63,16 @@ func sharingOf(in *check.Inspection, claim *corev1.PersistentVolumeClaim, users 
 	s := &sharing{claim: claim, users: users}
 	pods, err := in.Pods()
 	active := check.ActivePods(pods)
+	mounts := func(pod *corev1.Pod) bool { return slices.Contains(check.MountedClaims(&pod.Spec), claim.Name) }
 	for _, w := range in.Workloads {
+		if w.Change.Action == plan.Deleted && slices.ContainsFunc(active[w.ID], mounts) {
+			s.leaving = append(s.leaving, w.Change.Ref())
+		}
 		delete(active, w.ID)
 	}
 	for _, pods := range active {
 		for _, pod := range pods {
-			if pod.Spec.NodeName != "" && slices.Contains(check.MountedClaims(&pod.Spec), claim.Name) {
+			if pod.Spec.NodeName != "" && mounts(pod) {
 				s.holders = append(s.holders, pod)
 			}
 		}
@@ -78,9 +89,9 @@ func (s *sharing) reportSinglePod(r *check.Report) {
 		switch {
 		case s.pods > 1:
 			r.Add(w.Severity(), w.Subject(), fmt.Sprintf("claim %s is ReadWriteOncePod, and %d pods would mount it", s.claim.Name, s.pods),
-				"use a ReadWriteMany or ReadOnlyMany claim, or run one pod")
+				s.advice(w, "use a ReadWriteMany or ReadOnlyMany claim, or run one pod"))
 		case w.Surges():
-			r.DropSurge(w, fmt.Sprintf("claim %s takes one pod at a time", s.claim.Name), "use a ReadWriteMany or ReadOnlyMany claim")
+			r.DropSurge(w, fmt.Sprintf("claim %s takes one pod at a time", s.claim.Name), "use a ReadWriteMany or ReadOnlyMany claim, if two pods may use the volume at once")
 		}
 	}
 }
@@ -103,15 +114,15 @@ func (s *sharing) reportSingleNode(in *check.Inspection, r *check.Report, volume
 		case apart && s.pods > 1:
 			r.Add(w.Severity(), w.Subject(),
 				fmt.Sprintf("claim %s is ReadWriteOnce, so one node can mount it, and its %d pods cannot all run on one node", s.claim.Name, s.pods),
-				"use a ReadWriteMany or ReadOnlyMany claim, or run fewer pods")
+				s.advice(w, "use a ReadWriteMany or ReadOnlyMany claim, or run fewer pods"))
 		case len(nodes) > 0 && candidates <= 1:
 			// The scheduler has no other choice.
 		case s.pods > 1:
 			r.Add(finding.Warning, w.Subject(),
-				fmt.Sprintf("claim %s is ReadWriteOnce, so its %d pods can start only if they land on one node", s.claim.Name, s.pods), fix)
+				fmt.Sprintf("claim %s is ReadWriteOnce, so its %d pods can start only if they land on one node", s.claim.Name, s.pods), s.advice(w, fix))
 		default:
 			r.Add(finding.Warning, w.Subject(),
-				fmt.Sprintf("claim %s is ReadWriteOnce, so the rollout will hang if the new pod lands on another node than the old one", s.claim.Name), fix)
+				fmt.Sprintf("claim %s is ReadWriteOnce, so the rollout will hang if the new pod lands on another node than the old one", s.claim.Name), s.advice(w, fix))
 		}
 	}
 	return nil

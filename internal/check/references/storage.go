@@ -57,7 +57,7 @@ func checkClaims(in *check.Inspection, r *check.Report) error {
 func claimFault(name string, claim *corev1.PersistentVolumeClaim, namespace string, others []string) (cause, fix string) {
 	switch {
 	case claim == nil:
-		return fmt.Sprintf("%s %s does not exist in namespace %s", kinds.Claim, name, namespace), choose("create it first", name, others)
+		return fmt.Sprintf("%s %s does not exist in namespace %s", kinds.Claim, name, namespace), choose("add it under claims, or create it first", name, others)
 	case claim.DeletionTimestamp != nil:
 		return fmt.Sprintf("%s %s is being deleted, so no new pod can mount it", kinds.Claim, name), "name another claim"
 	case claim.Status.Phase == corev1.ClaimLost:

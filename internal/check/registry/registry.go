@@ -17,6 +17,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/references"
 	"github.com/mlplat/kubectl-mlplat/internal/check/scheduler"
 	"github.com/mlplat/kubectl-mlplat/internal/check/secrets"
+	"github.com/mlplat/kubectl-mlplat/internal/check/storage"
 	"github.com/mlplat/kubectl-mlplat/internal/component/kafka"
 	"github.com/mlplat/kubectl-mlplat/internal/motor"
 )
@@ -40,6 +41,7 @@ func All() []check.Check {
 		ownership.Check(),
 		data.Check(),
 		secrets.Check(),
+		storage.Check(kafka.Guards),
 		kafka.Guard(),
 		admission.Check(),
 		quota.Check(),

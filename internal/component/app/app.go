@@ -1,4 +1,4 @@
-// Package app is the kind of component under the apps key: a stateless service or worker.
+// Package app is the kind of component under the apps key: a service or worker, with or without storage.
 package app
 
 import (
@@ -8,9 +8,19 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/render"
 )
 
-// App is a stateless service or worker.
+// App is a service or worker, with or without storage.
 type App struct {
 	component.Server `json:",inline"`
+	// Storage gives each pod a claim and a name of its own, in a StatefulSet.
+	Storage *PodStorage `json:"storage,omitempty"`
+}
+
+// SetDefaults also completes the storage.
+func (a *App) SetDefaults(defaults component.PodSettings) {
+	a.Server.SetDefaults(defaults)
+	if a.Storage != nil {
+		a.Storage.SetDefaults()
+	}
 }
 
 // IsWorker reports whether the app listens on no port.
@@ -21,12 +31,13 @@ func (a *App) Endpoint(name, namespace string) string {
 	if a.IsWorker() {
 		return ""
 	}
-	return component.Address(name, namespace, *a.Port)
+	return a.Address(name, namespace, *a.Port)
 }
 
 // Validate checks the app. Only a worker may have port 0.
-func (a *App) Validate(v *component.Validator, _, path string) {
+func (a *App) Validate(v *component.Validator, name, path string) {
 	v.Server(path, &a.Server)
+	a.validateStorage(v, name, path)
 	if !a.IsWorker() {
 		v.Port(path+".port", *a.Port)
 	} else if a.NodePort != nil {
@@ -34,12 +45,17 @@ func (a *App) Validate(v *component.Validator, _, path string) {
 	}
 }
 
-// Render adds a Deployment and, unless the app is a worker, a Service.
+// Render adds a Deployment or a StatefulSet and, unless the app is a worker, a Service.
 func (a *App) Render(c *render.Component) {
 	container := corev1.Container{Name: c.Name}
 	if !a.IsWorker() {
 		// Without a probe a pod counts as ready before it listens, and a rollout drops requests.
 		container.ReadinessProbe = &corev1.Probe{ProbeHandler: render.TCPSocket(render.HTTPPort), PeriodSeconds: 5}
 	}
-	c.Server(c.Name, c.Name, &a.Server, render.Pod{Role: "app", Settings: a.PodSettings, Container: container})
+	pod := render.Pod{Role: "app", Settings: a.PodSettings, Container: container}
+	if a.Storage != nil {
+		a.renderStateful(c, pod)
+	} else {
+		c.Server(c.Name, c.Name, &a.Server, pod)
+	}
 }

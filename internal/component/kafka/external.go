@@ -35,7 +35,7 @@ func (r renderer) openToOutside(step string, brokers *render.Pod) {
 		// Clients are sent to a broker as soon as it has joined, which is before its next probe.
 		service.Spec.PublishNotReadyAddresses = true
 		key := fmt.Sprintf("%s.external.nodePorts[%d]", r.Path, i)
-		numbers[i] = strconv.Itoa(int(r.Expose(service, 0, key, r.spec.External.NodePort(i))))
+		numbers[i] = strconv.Itoa(int(r.Advertise(service, key, *r.spec.External.NodePort(i))))
 		ports.Data[strconv.Itoa(i)] = numbers[i]
 		r.Add(step, service)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/check/storage"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
@@ -39,38 +40,30 @@ func guard(_ context.Context, in *check.Inspection, r *check.Report) error {
 		}
 		// With another identity the claim template differs too, which needs no second finding.
 		if set.checkIdentity(r) {
-			set.checkStorage(r)
+			set.Guard(r, set.key("storage"), "add a second Kafka component and mirror the topics to it")
 		}
 	}
 	return nil
 }
 
 // guardedSet is one planned StatefulSet of a Kafka component.
-type guardedSet struct {
-	plan   *plan.Plan
-	change *plan.Change
-	// planned is as rendered. live and recorded, which is the last revision's, may be nil.
-	planned, live, recorded *appsv1.StatefulSet
-}
+type guardedSet struct{ storage.Set }
+
+// Guards reports whether Guard watches over a set's claims, and so gives their findings its own name.
+func Guards(set storage.Set) bool { return isKafka(set.Planned) }
 
 func guardedSets(p *plan.Plan) []guardedSet {
 	var sets []guardedSet
-	for _, object := range p.Bundle.Objects {
-		planned := plan.ClaimingSet(object.Manifest)
-		if !isKafka(planned) {
-			continue
+	for _, set := range storage.SetsOf(p) {
+		if Guards(set) {
+			sets = append(sets, guardedSet{set})
 		}
-		set := guardedSet{plan: p, change: p.Change(object.Ref()), planned: planned}
-		set.live = plan.ClaimingSet(set.change.Live)
-		if p.Last != nil {
-			recorded := p.Last.Bundle.Objects
-			if i := slices.IndexFunc(recorded, func(o bundle.Object) bool { return o.Ref() == object.Ref() }); i >= 0 {
-				set.recorded = plan.ClaimingSet(recorded[i].Manifest)
-			}
-		}
-		sets = append(sets, set)
 	}
 	return sets
+}
+
+func explainsRejection(in *check.Inspection, change *plan.Change) bool {
+	return slices.ContainsFunc(guardedSets(in.Plan), func(s guardedSet) bool { return s.Explains(change) })
 }
 
 func isKafka(set *appsv1.StatefulSet) bool {
@@ -81,48 +74,38 @@ func templateOf(set *appsv1.StatefulSet) *corev1.PersistentVolumeClaim {
 	return &set.Spec.VolumeClaimTemplates[0]
 }
 
-func (s guardedSet) role() string { return s.planned.Labels[bundle.LabelComponent] }
+func (s guardedSet) role() string { return s.Planned.Labels[bundle.LabelComponent] }
 
 // key is the subject for one of the component's keys in the stack file.
 func (s guardedSet) key(key string) check.Subject {
-	return check.Subject{Name: "Kafka " + s.change.Component, Origin: cmp.Or(s.change.Keys[key], s.change.Origin), Component: s.change.Component}
+	return check.Subject{Name: "Kafka " + s.Change.Component, Origin: cmp.Or(s.Change.Keys[key], s.Change.Origin), Component: s.Change.Component}
 }
 
 // claims returns the existing claims of the pods with ordinals in [from, to).
 func (s guardedSet) claims(from, to int64) []*corev1.PersistentVolumeClaim {
-	var claims []*corev1.PersistentVolumeClaim
-	for ordinal := from; ordinal < to; ordinal++ {
-		live := s.plan.Snapshot.Objects[plan.ClaimRef(templateOf(s.planned).Name, s.planned.Name, ordinal)]
-		if live == nil || live.GetDeletionTimestamp() != nil {
-			continue
-		}
-		if claim, err := bundle.As[corev1.PersistentVolumeClaim](live); err == nil {
-			claims = append(claims, claim)
-		}
-	}
-	return claims
+	return s.Claims(dataVolume, from, to)
 }
 
 // checkIdentity compares the plan with the cluster that wrote the data, and reports whether they are the same.
 // Replicas would not do: putting back a quorum that somebody scaled by hand is a repair.
 func (s guardedSet) checkIdentity(r *check.Report) bool {
-	witnesses := s.claims(0, int64(*s.planned.Spec.Replicas))
-	startAnew := "to start anew and lose the data, delete the claims that it left: kubectl delete pvc -n " + s.planned.Namespace +
-		" -l " + bundle.LabelManagedBy + "=" + bundle.Manager + "," + bundle.LabelInstance + "=" + s.change.Component
+	witnesses := s.claims(0, int64(*s.Planned.Spec.Replicas))
+	startAnew := "to start anew and lose the data, delete the claims that it left: kubectl delete pvc -n " + s.Planned.Namespace +
+		" -l " + bundle.LabelManagedBy + "=" + bundle.Manager + "," + bundle.LabelInstance + "=" + s.Change.Component
 	if s.isRunning() {
 		startAnew = "to move, add a second Kafka component and mirror the topics to it"
 	}
-	if s.live != nil {
-		witnesses = append(witnesses, templateOf(s.live))
-	} else if s.change.Unreadable && s.recorded != nil {
-		witnesses = append(witnesses, templateOf(s.recorded))
+	if s.Live != nil {
+		witnesses = append(witnesses, templateOf(s.Live))
+	} else if s.Change.Unreadable && s.Recorded != nil {
+		witnesses = append(witnesses, templateOf(s.Recorded))
 	}
 	for _, fixed := range []struct{ annotation, key, risk string }{
 		{AnnotationMode, "mode", "the other mode cannot read its metadata"},
 		{AnnotationQuorum, "quorum", "members with different lists of voters can elect two leaders and lose metadata"},
 		{AnnotationClusterID, "clusterId", "no pod starts on a volume of another cluster"},
 	} {
-		wanted := templateOf(s.planned).Annotations[fixed.annotation]
+		wanted := templateOf(s.Planned).Annotations[fixed.annotation]
 		for _, witness := range witnesses {
 			if written := witness.Annotations[fixed.annotation]; written != "" && written != wanted {
 				r.Add(finding.Error, s.key(fixed.key),
@@ -137,8 +120,8 @@ func (s guardedSet) checkIdentity(r *check.Report) bool {
 
 // isRunning reports whether the component has a StatefulSet in the cluster.
 func (s guardedSet) isRunning() bool {
-	for _, live := range s.plan.Snapshot.OfKind("StatefulSet") {
-		if labels := live.GetLabels(); bundle.ReleaseOf(labels) != "" && labels[bundle.LabelInstance] == s.change.Component {
+	for _, live := range s.Plan.Snapshot.OfKind("StatefulSet") {
+		if labels := live.GetLabels(); bundle.ReleaseOf(labels) != "" && labels[bundle.LabelInstance] == s.Change.Component {
 			return true
 		}
 	}
@@ -146,16 +129,16 @@ func (s guardedSet) isRunning() bool {
 }
 
 func (s guardedSet) checkBrokers(allowed bool, r *check.Report) {
-	wanted := int64(*s.planned.Spec.Replicas)
+	wanted := int64(*s.Planned.Spec.Replicas)
 	var had int64
 	switch {
-	case s.change.Autoscaled:
+	case s.Change.Autoscaled:
 		return
-	case s.live != nil:
-		had = plan.Replicas(s.change.Live)
-	case s.recorded != nil && (s.change.Unreadable || len(s.claims(wanted, int64(*s.recorded.Spec.Replicas))) > 0):
+	case s.Live != nil:
+		had = plan.Replicas(s.Change.Live)
+	case s.Recorded != nil && (s.Change.Unreadable || len(s.claims(wanted, int64(*s.Recorded.Spec.Replicas))) > 0):
 		// The StatefulSet was deleted by hand, and its data is still there.
-		had = int64(*s.recorded.Spec.Replicas)
+		had = int64(*s.Recorded.Spec.Replicas)
 	case len(s.claims(wanted, wanted+1)) > 0:
 		r.Add(finding.Warning, s.key("brokers"),
 			fmt.Sprintf("an earlier install left claims for more than %s; partitions that are only there will be offline", phrase.Count(int(wanted), "broker")),
@@ -166,7 +149,7 @@ func (s guardedSet) checkBrokers(allowed bool, r *check.Report) {
 	}
 	var names []string
 	for ordinal := wanted; ordinal < had; ordinal++ {
-		names = append(names, fmt.Sprint(s.planned.Name, "-", ordinal))
+		names = append(names, fmt.Sprint(s.Planned.Name, "-", ordinal))
 	}
 	cause := fmt.Sprintf("going from %s to %d stops %s, and Kafka moves no partition by itself: those with no other replica go offline",
 		phrase.Count(int(had), "broker"), wanted, phrase.Enumerate(names))

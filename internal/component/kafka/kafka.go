@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
@@ -48,6 +47,7 @@ const (
 // Kafka is a cluster of brokers, and the quorum that keeps their metadata.
 type Kafka struct {
 	component.PodSettings `json:",inline"`
+	component.Exposure    `json:",inline"`
 	// Mode is kraft (the default) or zookeeper. It is fixed at first install.
 	Mode string `json:"mode,omitempty"`
 	// Brokers is the number of brokers. The default is 3.
@@ -74,18 +74,9 @@ type Kafka struct {
 
 // Storage describes the claim of each pod. Only its sizes can change after the first install.
 type Storage struct {
-	// Size is that of each broker's claim. The default is 10Gi.
-	Size *resource.Quantity `json:"size,omitempty"`
+	component.Claim `json:",inline"`
 	// QuorumSize is that of each quorum member's claim. The default is size.
 	QuorumSize *resource.Quantity `json:"quorumSize,omitempty"`
-	// Class is the StorageClass. Without it the cluster's default applies; "" takes volumes that have none.
-	Class *string `json:"class,omitempty"`
-	// AccessMode is ReadWriteOnce (the default), ReadWriteOncePod or ReadWriteMany.
-	AccessMode corev1.PersistentVolumeAccessMode `json:"accessMode,omitempty"`
-	// Labels go on the claims.
-	Labels map[string]string `json:"labels,omitempty"`
-	// Annotations go on the claims.
-	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
 // External is access from outside the cluster.
@@ -101,6 +92,7 @@ type External struct {
 // UI is a web interface to the cluster. It has no login.
 type UI struct {
 	component.PodSettings `json:",inline"`
+	component.Exposure    `json:",inline"`
 	// NodePort opens it on every node: a number, or "auto".
 	NodePort *component.NodePort `json:"nodePort,omitempty"`
 	// Writable lets its users change topics and send messages.
@@ -112,6 +104,7 @@ type UI struct {
 // Exporter reports offsets, consumer lag and under-replication to Prometheus.
 type Exporter struct {
 	component.PodSettings `json:",inline"`
+	component.Exposure    `json:",inline"`
 
 	off bool
 }
@@ -150,7 +143,7 @@ func unmarshalSwitch(data []byte, off *bool, settings any) error {
 
 // Endpoint is the bootstrap address.
 func (k *Kafka) Endpoint(name, namespace string) string {
-	return component.Address(name, namespace, ClientPort)
+	return k.Address(name, namespace, ClientPort)
 }
 
 // QuorumRole is what the members of the quorum are called.
@@ -172,6 +165,8 @@ func (e *External) NodePort(broker int) *component.NodePort {
 // SetDefaults also works out what the quorum, the UI and the exporter inherit from the brokers.
 func (k *Kafka) SetDefaults(defaults component.PodSettings) {
 	defaults = defaults.WithoutProgram()
+	// A budget that was meant for other pods could let a drain take the partitions offline, or the quorum.
+	defaults.DisruptionBudget = nil
 	k.PodSettings = k.Inherit(defaults)
 	k.Mode = cmp.Or(k.Mode, ModeKRaft)
 	if k.Mode == ModeZooKeeper {
@@ -181,12 +176,11 @@ func (k *Kafka) SetDefaults(defaults component.PodSettings) {
 	k.Brokers = cmp.Or(k.Brokers, new(int32(3)))
 	k.Quorum = cmp.Or(k.Quorum, new(int32(3)))
 	k.MinReadySeconds = cmp.Or(k.MinReadySeconds, new(int32(10)))
-	k.Storage.Size = cmp.Or(k.Storage.Size, new(resource.MustParse("10Gi")))
+	k.Storage.SetDefaults()
 	k.Storage.QuorumSize = cmp.Or(k.Storage.QuorumSize, k.Storage.Size)
-	k.Storage.AccessMode = cmp.Or(k.Storage.AccessMode, corev1.ReadWriteOnce)
 
 	members := k.WithoutProgram()
-	members.Image, members.Needs = k.Image, nil
+	members.Image, members.Needs, members.DisruptionBudget = k.Image, nil, nil
 	k.QuorumPods = k.QuorumPods.Inherit(members)
 
 	if k.External != nil && k.External.off {

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/component"
 	"github.com/mlplat/kubectl-mlplat/internal/render"
@@ -123,7 +122,7 @@ func (r renderer) serverPod(s server) render.Pod {
 			LivenessProbe:  &corev1.Probe{ProbeHandler: listening, PeriodSeconds: 10, TimeoutSeconds: period, FailureThreshold: 6},
 		},
 		Spec: corev1.PodSpec{
-			Affinity:                      r.spread(s.role),
+			Affinity:                      r.Spread(s.role),
 			TerminationGracePeriodSeconds: new(int64(120)),
 			Volumes:                       []corev1.Volume{{Name: scratch, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}},
 		},
@@ -158,19 +157,6 @@ func (s server) heapOption() string {
 		memory = *s.requests.Memory()
 	}
 	return fmt.Sprintf("-Xmx%dm", min(max(memory.Value()>>21, 64), maxHeapMiB))
-}
-
-// spread prefers a node for each pod, and still fits a cluster with fewer.
-func (r renderer) spread(role string) *corev1.Affinity {
-	return &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
-			Weight: 100,
-			PodAffinityTerm: corev1.PodAffinityTerm{
-				TopologyKey:   corev1.LabelHostname,
-				LabelSelector: &metav1.LabelSelector{MatchLabels: r.Selector(role)},
-			},
-		}},
-	}}
 }
 
 // runUnprivileged meets the restricted Pod Security level. The images name their users, which the kubelet cannot check.

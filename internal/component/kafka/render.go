@@ -1,15 +1,14 @@
 package kafka
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
@@ -48,18 +47,19 @@ func (r renderer) addAll() {
 	quorum, brokers := r.quorumPod(settings), r.brokerPod(settings)
 
 	first := r.Step(r.Name + "." + quorum.Role)
-	r.Add(first, r.peerService(quorum))
-	r.Add(first, r.peerService(brokers))
-	r.Add(first, r.Service(r.Name, brokers.Role, brokers.Settings, render.ServicePort(clientPortName, ClientPort)))
+	brokers.Front = r.spec.bootstrapFront(r.Path)
+	r.Add(first, r.PeerService(r.nameOf(quorum.Role), quorum))
+	r.Add(first, r.PeerService(r.nameOf(brokers.Role), brokers))
+	r.Publish(first, r.Service(r.Name, brokers.Role, brokers.Settings), brokers.Front)
 	if r.spec.External != nil {
 		r.openToOutside(first, &brokers)
 	}
-	r.addSet(first, r.statefulSet(quorum, *r.spec.Quorum, *r.spec.Storage.QuorumSize))
+	r.addSet(first, quorum, r.statefulSet(quorum, *r.spec.Quorum, *r.spec.Storage.QuorumSize))
 
 	second := r.Step(r.Name+"."+brokers.Role, bundle.Gate{Step: first, MinReady: *r.spec.Quorum/2 + 1})
 	set := r.statefulSet(brokers, *r.spec.Brokers, *r.spec.Storage.Size)
 	set.Spec.MinReadySeconds = *r.spec.MinReadySeconds
-	r.addSet(second, set)
+	r.addSet(second, brokers, set)
 
 	r.addTools(second)
 }
@@ -82,30 +82,17 @@ func (r renderer) quorumHosts() []string {
 	return hosts
 }
 
-// peerService gives each pod a name before it is ready, since it becomes ready only by finding its peers.
-func (r renderer) peerService(p render.Pod) *corev1.Service {
-	service := r.Service(r.nameOf(p.Role), p.Role, p.Settings)
-	service.Spec.ClusterIP, service.Spec.PublishNotReadyAddresses = corev1.ClusterIPNone, true
-	for _, port := range p.Container.Ports {
-		service.Spec.Ports = append(service.Spec.Ports, render.ServicePort(port.Name, port.ContainerPort))
-	}
-	return service
-}
-
 func (r renderer) statefulSet(p render.Pod, replicas int32, size resource.Quantity) *appsv1.StatefulSet {
 	set := r.StatefulSet(r.nameOf(p.Role), p.Role, p.Settings, replicas, r.PodTemplate(p))
 	set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{r.claimTemplate(p.Role, size)}
 	return set
 }
 
-// addSet adds a StatefulSet, and a budget that lets a drain take one of its pods at a time.
-func (r renderer) addSet(step string, set *appsv1.StatefulSet) {
+// addSet adds a StatefulSet, and a budget that by default lets a drain take one of its pods at a time.
+func (r renderer) addSet(step string, p render.Pod, set *appsv1.StatefulSet) {
 	r.AllowStartup(render.StartupBudget(set.Spec.Template.Spec) + time.Duration(*set.Spec.Replicas)*restartTime)
-	r.Add(step, &policyv1.PodDisruptionBudget{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"},
-		ObjectMeta: set.ObjectMeta,
-		Spec:       policyv1.PodDisruptionBudgetSpec{Selector: set.Spec.Selector, MaxUnavailable: new(intstr.FromInt32(1))},
-	})
+	p.Settings.DisruptionBudget = cmp.Or(p.Settings.DisruptionBudget, &component.DisruptionBudget{MaxUnavailable: new(intstr.FromInt32(1))})
+	r.DisruptionBudget(step, set.Name, p, *set.Spec.Replicas)
 	keys := map[string]bundle.Origin{}
 	for _, key := range []string{"mode", "quorum", "clusterId", "brokers", "storage"} {
 		keys[key] = r.Places.Origin(r.Path + "." + key)
@@ -113,9 +100,8 @@ func (r renderer) addSet(step string, set *appsv1.StatefulSet) {
 	r.Add(step, set).Keys = keys
 }
 
-// claimTemplate cannot be updated, so it takes none of the component's own labels.
+// claimTemplate notes on each claim which cluster writes to it.
 func (r renderer) claimTemplate(role string, size resource.Quantity) corev1.PersistentVolumeClaim {
-	storage := r.spec.Storage
 	identity := map[string]string{
 		AnnotationMode:   r.spec.Mode,
 		AnnotationQuorum: strconv.Itoa(int(*r.spec.Quorum)),
@@ -123,17 +109,7 @@ func (r renderer) claimTemplate(role string, size resource.Quantity) corev1.Pers
 	if r.spec.Mode == ModeKRaft {
 		identity[AnnotationClusterID] = r.clusterID()
 	}
-	meta := r.Meta(dataVolume, role, component.PodSettings{
-		Labels:      storage.Labels,
-		Annotations: component.Merged(storage.Annotations, identity),
-	})
-	meta.Namespace = ""
-	return corev1.PersistentVolumeClaim{
-		ObjectMeta: meta,
-		Spec: corev1.PersistentVolumeClaimSpec{
-			AccessModes:      []corev1.PersistentVolumeAccessMode{storage.AccessMode},
-			StorageClassName: storage.Class,
-			Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: size}},
-		},
-	}
+	claim := r.spec.Storage.Claim
+	claim.Size, claim.Annotations = &size, component.Merged(claim.Annotations, identity)
+	return r.ClaimTemplate(dataVolume, role, claim)
 }

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	uiPort       = 8080
-	exporterPort = 9404
+	uiPort           = 8080
+	exporterPort     = 9404
+	exporterPortName = "metrics"
 )
 
 // addTools adds the UI and the exporter once a broker answers, since the exporter exits if none does.
@@ -23,23 +24,22 @@ func (r renderer) addTools(brokerStep string) {
 	}
 	step := r.Step(r.Name+".tools", bundle.Gate{Step: brokerStep, MinReady: 1})
 	if ui := r.spec.UI; ui != nil {
-		r.addTool(step, r.uiPod(ui), ui.NodePort)
+		r.addTool(step, r.uiPod(ui), ui.front(r.Path))
 	}
 	if exporter := r.spec.Exporter; exporter != nil {
-		r.addTool(step, r.exporterPod(exporter), nil)
+		r.addTool(step, r.exporterPod(exporter), exporter.front(r.Path))
 	}
 }
 
-func (r renderer) addTool(step string, p render.Pod, nodePort *component.NodePort) {
-	p.Path, p.Container.Name = r.Path+"."+p.Role, p.Role
+func (r renderer) addTool(step string, p render.Pod, front render.Front) {
+	p.Path, p.Front, p.Container.Name = front.Path, front, p.Role
 	runUnprivileged(&p)
-	port := p.Container.Ports[0]
-	service := r.Service(r.nameOf(p.Role), p.Role, p.Settings, render.ServicePort(port.Name, port.ContainerPort))
-	r.Expose(service, 0, p.Path+".nodePort", nodePort)
-	r.Add(step, service)
+	name := r.nameOf(p.Role)
+	r.Publish(step, r.Service(name, p.Role, p.Settings), front)
+	r.DisruptionBudget(step, name, p, 1)
 	// The tools stop with the last broker.
 	replicas := min(*r.spec.Brokers, 1)
-	deployment := r.Deployment(service.Name, p.Role, p.Settings, replicas, r.PodTemplate(p))
+	deployment := r.Deployment(name, p.Role, p.Settings, replicas, r.PodTemplate(p))
 	r.Add(step, deployment).Origin = r.Places.Origin(p.Path)
 }
 
@@ -50,21 +50,18 @@ func (r renderer) uiPod(ui *UI) render.Pod {
 			{Name: "KAFKA_CLUSTERS_0_BOOTSTRAPSERVERS", Value: r.Endpoints[r.Name]},
 			{Name: "KAFKA_CLUSTERS_0_READONLY", Value: strconv.FormatBool(!ui.Writable)},
 		},
-		Ports:          []corev1.ContainerPort{render.ContainerPort(render.HTTPPort, uiPort)},
 		Resources:      corev1.ResourceRequirements{Requests: requests("100m", "512Mi")},
 		ReadinessProbe: &corev1.Probe{ProbeHandler: render.HTTPGet("/actuator/health", render.HTTPPort), PeriodSeconds: 5, TimeoutSeconds: 5},
 	}}
 }
 
 func (r renderer) exporterPod(exporter *Exporter) render.Pod {
-	const portName = "metrics"
 	settings := exporter.PodSettings
 	settings.Args = append([]string{"--kafka.server=" + r.Endpoints[r.Name], fmt.Sprint("--web.listen-address=:", exporterPort)}, settings.Args...)
 	scrape := map[string]string{"prometheus.io/scrape": "true", "prometheus.io/port": strconv.Itoa(exporterPort)}
 	settings.Annotations = component.Merged(scrape, settings.Annotations)
 	return render.Pod{Role: "exporter", Settings: settings, Container: corev1.Container{
-		Ports:          []corev1.ContainerPort{render.ContainerPort(portName, exporterPort)},
 		Resources:      corev1.ResourceRequirements{Requests: requests("50m", "64Mi")},
-		ReadinessProbe: &corev1.Probe{ProbeHandler: render.HTTPGet("/healthz", portName), PeriodSeconds: 5},
+		ReadinessProbe: &corev1.Probe{ProbeHandler: render.HTTPGet("/healthz", exporterPortName), PeriodSeconds: 5},
 	}}
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/mlplat/kubectl-mlplat/internal/component"
@@ -34,6 +33,7 @@ func (k *Kafka) Validate(v *component.Validator, name, path string) {
 	}
 	v.Between(path+".minReadySeconds", *k.MinReadySeconds, 0, 3600)
 	k.validatePods(v, path)
+	k.validateExposure(v, path)
 	k.validateClusterID(v, path+".clusterId")
 	k.Storage.validate(v, path+".storage")
 	for key := range k.Config {
@@ -88,20 +88,10 @@ func (k *Kafka) validateClusterID(v *component.Validator, path string) {
 }
 
 func (s Storage) validate(v *component.Validator, path string) {
-	size := func(key string, size *resource.Quantity) {
-		if size.CmpInt64(1<<20) < 0 {
-			v.Errorf(path+key, "%s is less than a megabyte; write the unit, as in 10Gi", size)
-		}
-	}
-	size(".size", s.Size)
+	v.Claim(path, &s.Claim)
 	if !s.QuorumSize.Equal(*s.Size) {
-		size(".quorumSize", s.QuorumSize)
+		v.Size(path+".quorumSize", s.QuorumSize)
 	}
-	if s.Class != nil {
-		v.ObjectName(path+".class", *s.Class)
-	}
-	v.OneOf(path+".accessMode", string(s.AccessMode), "ReadWriteOnce", "ReadWriteOncePod", "ReadWriteMany")
-	v.Metadata(path, &component.PodSettings{Labels: s.Labels, Annotations: s.Annotations})
 }
 
 // validateBrokerSetting refuses the settings that tie a pod to its peers and its volume.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/component"
@@ -51,7 +50,8 @@ const (
 
 // LLM is a language model behind one Service.
 type LLM struct {
-	Instances `json:",inline"`
+	Instances          `json:",inline"`
+	component.Exposure `json:",inline"`
 	// Engine is vllm (the default), sglang, llama.cpp or custom.
 	Engine string `json:"engine,omitempty"`
 	// Model is a Hugging Face id or a path in the container. With weights on a volume it only names the model.
@@ -93,8 +93,6 @@ type Instances struct {
 	Pods *int32 `json:"pods,omitempty"`
 	// Parallelism splits an instance over its accelerators. What is left out follows from pods and accelerators.
 	Parallelism Parallelism `json:"parallelism,omitzero"`
-	// SharedMemory is the size of /dev/shm. The default is 2Gi for one accelerator and 16Gi for more.
-	SharedMemory *resource.Quantity `json:"sharedMemory,omitempty"`
 	// RDMA gives each pod RDMA devices and the IPC_LOCK capability.
 	RDMA *RDMA `json:"rdma,omitempty"`
 	// KVTransferConfig is JSON text that replaces the built-in value of vLLM's --kv-transfer-config.
@@ -161,7 +159,11 @@ type Router struct {
 
 // Endpoint is the address of the LLM's Service.
 func (l *LLM) Endpoint(name, namespace string) string {
-	return component.Address(name, namespace, *l.Port)
+	return l.Address(name, namespace, *l.Port)
+}
+
+func (l *LLM) mainPort() component.MainPort {
+	return component.MainPort{Name: component.HTTPPort, Number: *l.Port, NodePort: l.NodePort}
 }
 
 // Disaggregated reports whether prefill and decode run apart.

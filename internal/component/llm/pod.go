@@ -43,6 +43,9 @@ func (r *renderer) enginePod(pool Pool) render.Pod {
 		DrainSeconds: drainSeconds,
 	}
 	p.Settings.Command, p.Settings.Args = nil, nil
+	if r.spec.Router == nil {
+		p.Front = r.front()
+	}
 
 	health := render.TCPSocket(render.HTTPPort)
 	if r.spec.HealthPath != "" {
@@ -106,18 +109,14 @@ func (r *renderer) addWeights(p *render.Pod) {
 
 // addSharedMemory replaces the runtime's 64 MB, which is too little for ranks to talk through.
 func addSharedMemory(p *render.Pod, pool Pool) {
-	const dir = "/dev/shm"
-	if pool.SharedMemory == nil && p.UserMounts(dir) {
+	if pool.SharedMemory == nil && p.UserMounts(render.SharedMemoryDir) {
 		return
 	}
 	size := resource.MustParse("2Gi")
 	if *pool.Accelerators > 1 || *pool.Pods > 1 {
 		size = resource.MustParse("16Gi")
 	}
-	p.Mount(component.Mount{MountPath: dir, EmptyDir: &corev1.EmptyDirVolumeSource{
-		Medium:    corev1.StorageMediumMemory,
-		SizeLimit: cmp.Or(pool.SharedMemory, &size),
-	}})
+	p.MountSharedMemory(cmp.Or(pool.SharedMemory, &size))
 }
 
 func addRDMA(p *render.Pod, rdma *RDMA) {

@@ -66,7 +66,6 @@ func (i Instances) inherit(parent Instances) Instances {
 	i.Args = args
 	i.Pods = cmp.Or(i.Pods, parent.Pods)
 	i.Parallelism = cmp.Or(i.Parallelism, parent.Parallelism)
-	i.SharedMemory = cmp.Or(i.SharedMemory, parent.SharedMemory)
 	i.RDMA = cmp.Or(i.RDMA, parent.RDMA)
 	return i
 }

@@ -35,9 +35,10 @@ func (l *LLM) Render(c *render.Component) {
 
 func (r *renderer) addAll() {
 	shared := r.Step(r.Name)
-	r.Add(shared, r.frontService())
+	r.Publish(shared, r.frontService(), r.front())
 	r.addSupervisor(shared)
 	for _, pool := range r.pools {
+		r.addBudget(pool, shared)
 		if r.spec.Numbered(pool) {
 			r.addInstances(pool, shared)
 		} else {
@@ -49,14 +50,31 @@ func (r *renderer) addAll() {
 	}
 }
 
+func (r *renderer) front() render.Front {
+	return render.Front{Exposure: r.spec.Exposure, Main: r.spec.mainPort(), Path: r.Path}
+}
+
 func (r *renderer) frontService() *corev1.Service {
-	service := r.Service(r.Name, RoleRouter, r.spec.PodSettings, render.ServicePort(render.HTTPPort, *r.spec.Port))
-	if r.spec.Router == nil {
-		service = r.Service(r.Name, RoleEngine, r.spec.PodSettings, service.Spec.Ports...)
-		service.Spec.Selector = r.servingPods(r.pools[0])
+	if r.spec.Router != nil {
+		return r.Service(r.Name, RoleRouter, r.spec.PodSettings)
 	}
-	r.Expose(service, 0, r.Path+".nodePort", r.spec.NodePort)
+	service := r.Service(r.Name, RoleEngine, r.spec.PodSettings)
+	service.Spec.Selector = r.servingPods(r.pools[0])
 	return service
+}
+
+// addBudget adds one disruption budget for all instances of a role.
+func (r *renderer) addBudget(pool Pool, step string) {
+	instances := *pool.Count
+	if r.spec.Autoscale != nil {
+		instances = r.spec.Autoscale.MaxReplicas
+	}
+	name := r.Name
+	if pool.Role != RoleEngine {
+		name += "-" + pool.Role
+	}
+	p := render.Pod{Role: pool.Role, Path: pool.Path(r.Path), Settings: pool.PodSettings}
+	r.DisruptionBudget(step, name, p, instances**pool.Pods)
 }
 
 // servingPods selects the pods that take requests. Of an instance's pods only the first does.

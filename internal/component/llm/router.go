@@ -25,6 +25,7 @@ func (r *renderer) addRouter() {
 		Role:     RoleRouter,
 		Path:     at,
 		Settings: router.PodSettings,
+		Front:    r.front(),
 		Container: corev1.Container{
 			Name:    RoleRouter,
 			Image:   image,
@@ -54,6 +55,7 @@ func (r *renderer) addRouter() {
 		// It refuses to start with an empty list.
 		replicas = 0
 	}
+	r.DisruptionBudget(step, name, p, replicas)
 	deployment := r.Deployment(name, RoleRouter, router.PodSettings, replicas, r.PodTemplate(p))
 	r.Add(step, deployment).Origin = r.Places.Origin(at)
 }

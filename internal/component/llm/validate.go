@@ -23,6 +23,7 @@ func (l *LLM) Validate(v *component.Validator, name, at string) {
 	engines := []string{EngineVLLM, EngineSGLang, EngineLlamaCPP, EngineCustom}
 	v.OneOf(at+".engine", l.Engine, engines...)
 	v.NodePort(at+".nodePort", l.NodePort)
+	v.Exposure(at, l.Exposure, l.mainPort())
 	l.validateEmptyKeys(v, at)
 	l.validateServing(v, at)
 	l.validateQueues(v, at)
@@ -102,9 +103,6 @@ func (i *Instances) validateOwn(v *component.Validator, at string) {
 	}
 	if i.Pods != nil {
 		v.Between(at+".pods", *i.Pods, 1, maxPods)
-	}
-	if i.SharedMemory != nil && i.SharedMemory.CmpInt64(1<<20) < 0 {
-		v.Errorf(at+".sharedMemory", "%s is less than a megabyte; write the unit, as in 16Gi", i.SharedMemory)
 	}
 	if rdma := i.RDMA; rdma != nil {
 		if !component.IsDeviceName(rdma.Resource) {

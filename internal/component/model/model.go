@@ -22,18 +22,21 @@ const (
 // weightsDir is where a model's claim is mounted.
 const weightsDir = "/models"
 
+// noClaim is the claim of a server that gets its weights elsewhere.
+const noClaim = "none"
+
 // Model is a model server that reads its weights from a claim.
 type Model struct {
 	component.Server `json:",inline"`
 	// Version reaches the server as MODEL_VERSION. Changing it rolls the pods.
 	Version string `json:"version,omitempty"`
-	// Claim is mounted read-only at /models. The default is ml-models.
+	// Claim is mounted read-only at /models. The default is ml-models; none mounts nothing.
 	Claim string `json:"claim,omitempty"`
 }
 
 // Endpoint is the address of the model's Service.
 func (m *Model) Endpoint(name, namespace string) string {
-	return component.Address(name+serviceSuffix, namespace, *m.Port)
+	return m.Address(name+serviceSuffix, namespace, *m.Port)
 }
 
 // SetDefaults also names the default claim.
@@ -55,7 +58,14 @@ func (m *Model) Validate(v *component.Validator, name, path string) {
 func (m *Model) Render(c *render.Component) {
 	const role, volume = "inference", "models"
 	settings := m.PodSettings
-	env := []corev1.EnvVar{{Name: "MODEL_DIR", Value: weightsDir}}
+	var env []corev1.EnvVar
+	var mounts []corev1.VolumeMount
+	var volumes []corev1.Volume
+	if m.Claim != noClaim {
+		env = []corev1.EnvVar{{Name: "MODEL_DIR", Value: weightsDir}}
+		mounts = []corev1.VolumeMount{{Name: volume, MountPath: weightsDir, ReadOnly: true}}
+		volumes = []corev1.Volume{{Name: volume, VolumeSource: render.ClaimVolume(m.Claim, true)}}
+	}
 	if m.Version != "" {
 		env = append(env, corev1.EnvVar{Name: "MODEL_VERSION", Value: m.Version})
 		settings.Labels = component.Merged(settings.Labels, map[string]string{bundle.LabelVersion: m.Version})
@@ -68,12 +78,12 @@ func (m *Model) Render(c *render.Component) {
 		Container: corev1.Container{
 			Name:         role,
 			Env:          env,
-			VolumeMounts: []corev1.VolumeMount{{Name: volume, MountPath: weightsDir, ReadOnly: true}},
+			VolumeMounts: mounts,
 			// Ten minutes to load, before the liveness probe may restart the server.
 			StartupProbe:   &corev1.Probe{ProbeHandler: render.HTTPGet("/health", render.HTTPPort), PeriodSeconds: 2, FailureThreshold: 300},
 			LivenessProbe:  &corev1.Probe{ProbeHandler: render.HTTPGet("/health", render.HTTPPort), InitialDelaySeconds: 5, PeriodSeconds: 10},
 			ReadinessProbe: &corev1.Probe{ProbeHandler: render.HTTPGet("/ready", render.HTTPPort), InitialDelaySeconds: 3, PeriodSeconds: 5},
 		},
-		Spec: corev1.PodSpec{Volumes: []corev1.Volume{{Name: volume, VolumeSource: render.ClaimVolume(m.Claim, true)}}},
+		Spec: corev1.PodSpec{Volumes: volumes},
 	})
 }
