@@ -7,10 +7,12 @@ import (
 	"strconv"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/util/retry"
@@ -58,19 +60,31 @@ func (x *execution) relabel(ctx context.Context, op *plan.Operation) error {
 	return nil
 }
 
+// relabelLatecomers is for the pods that the old set made between relabel and its own end, which would block the new one.
+func (x *execution) relabelLatecomers(ctx context.Context, change *plan.Change) error {
+	sets, err := kinds.PodSets(change.Manifest)
+	if err == nil {
+		_, err = x.labelPods(ctx, change.Live, sets[0].Template.Labels)
+	}
+	return err
+}
+
 // labelPods finds a set's pods by name, since it lets go of those that an earlier attempt has relabelled.
-func (x *execution) labelPods(ctx context.Context, set *unstructured.Unstructured, labels map[string]string) ([]corev1.Pod, error) {
+func (x *execution) labelPods(ctx context.Context, set *unstructured.Unstructured, wanted labels.Set) ([]corev1.Pod, error) {
 	api := x.client.Typed.CoreV1().Pods(x.namespace)
 	list, err := api.List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
 	}
 	pods := slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return !isMember(&pod, set) })
-	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"labels": labels}})
+	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"labels": wanted}})
 	if err != nil {
 		return nil, err
 	}
 	for _, pod := range pods {
+		if wanted.AsSelectorPreValidated().Matches(labels.Set(pod.Labels)) {
+			continue
+		}
 		_, err := api.Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.FieldManager})
 		if err != nil && !apierrors.IsNotFound(err) {
 			return nil, err
@@ -84,7 +98,8 @@ func isMember(pod *corev1.Pod, set *unstructured.Unstructured) bool {
 	if _, err := strconv.ParseUint(ordinal, 10, 31); !named || err != nil {
 		return false
 	}
-	return metav1.IsControlledBy(pod, set) || metav1.GetControllerOfNoCopy(pod) == nil && pod.Labels[labelBridge] == set.GetName()
+	isOrphan := metav1.GetControllerOfNoCopy(pod) == nil && pod.Labels[appsv1.StatefulSetPodNameLabel] == pod.Name
+	return isOrphan || metav1.IsControlledBy(pod, set)
 }
 
 func (x *execution) editService(ctx context.Context, change *plan.Change, edit func(*corev1.ServiceSpec)) error {

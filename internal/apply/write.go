@@ -84,7 +84,10 @@ func (x *execution) apply(ctx context.Context, op *plan.Operation) error {
 
 // prepare returns the manifest to send. A wait may have held it for minutes, so what depends on the live object is read anew.
 func (x *execution) prepare(ctx context.Context, change *plan.Change) (*unstructured.Unstructured, error) {
-	if change.Live == nil || change.Replaces || change.Reselects || !change.Autoscaled && !change.Foreign {
+	if change.Reselects {
+		return change.Manifest, x.relabelLatecomers(ctx, change)
+	}
+	if change.Live == nil || change.Replaces || !change.Autoscaled && !change.Foreign {
 		return change.Manifest, nil
 	}
 	live, err := x.client.Get(ctx, x.namespace, change.Ref())

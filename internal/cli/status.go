@@ -39,10 +39,10 @@ and the objects that differ from the last revision. It needs no file, and exits 
 				return watchStatus(cmd.Context(), env, store, output)
 			}
 			report, err := status.Read(cmd.Context(), store)
-			if err != nil {
+			if report == nil {
 				return err
 			}
-			return printStatus(env, output, report)
+			return errors.Join(err, printStatus(env, output, report))
 		},
 	}
 	named.register(cmd, env)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -75,6 +76,7 @@ func (d *Draft) isSuperseded(live *unstructured.Unstructured) bool {
 		if owner != nil {
 			return c.Replaces && owner.UID == c.Live.GetUID()
 		}
-		return c.Ref().Kind == kinds.Deployment && strings.HasPrefix(live.GetName(), c.Ref().Name+"-")
+		name := strings.TrimSuffix(live.GetName(), "-"+live.GetLabels()[appsv1.DefaultDeploymentUniqueLabelKey])
+		return c.Ref() == bundle.Ref{Kind: kinds.Deployment, Name: name}
 	})
 }

@@ -62,7 +62,7 @@ func (p *Plan) Answer(change *Change) Answer {
 }
 
 func (p *Plan) isOursToOverride(change *Change, conflict Conflict) bool {
-	if conflict.Manager == kube.FieldManager || change.Expands() {
+	if conflict.Manager == kube.FieldManager || change.Expands() || change.Foreign {
 		return true
 	}
 	return conflict.Field == ".spec.replicas" && (change.Autoscaled || p.leftByAutoscaler(change, conflict))

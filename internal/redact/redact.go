@@ -8,6 +8,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -22,7 +23,7 @@ import (
 // shortestValue keeps values such as "1" or "true" from blanking out half of a log.
 const shortestValue = 6
 
-// Values returns a filter that hides each value, its base64 form, and each of its lines.
+// Values returns a filter that hides each value, its base64 form, and each of its lines, also as escaped within quotes.
 func Values(values ...[]byte) func(string) string {
 	var forms []string
 	for _, value := range values {
@@ -31,7 +32,8 @@ func Values(values ...[]byte) func(string) string {
 		}
 		for line := range strings.Lines(string(value)) {
 			if line = strings.TrimSpace(line); len(line) >= shortestValue {
-				forms = append(forms, line)
+				quoted := strconv.Quote(line)
+				forms = append(forms, line, quoted[1:len(quoted)-1])
 			}
 		}
 	}

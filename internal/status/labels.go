@@ -16,37 +16,62 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
+// The reasons for going by labels.
+const (
+	noRecord         = "The release has no record"
+	recordsForbidden = "You may not list the Secrets that record releases"
+	recordDamaged    = "The release's record cannot be opened"
+)
+
 // Found is a release as far as it can be known.
 type Found struct {
 	// Revision is the latest. Without a record it has only a Bundle, made of the live objects that have the release's labels.
 	*release.Revision
 	// Caveat says why there is no record, and what is therefore unknown. It is empty if there is one.
 	Caveat string
+	// Damage is why a record that exists cannot be opened.
+	Damage error
 }
 
 // Find reads a release's record, or else goes by the labels of its live objects.
 // That serves users who may not read Secrets, and rendered output that another tool has applied.
 func Find(ctx context.Context, store release.Store) (Found, error) {
-	revision, err := store.Latest(ctx)
-	if !apierrors.IsForbidden(err) && !errors.As(err, new(*release.NotInstalledError)) {
-		return Found{Revision: revision}, err
+	history, err := store.Installed(ctx)
+	why, damaged := noRecord, err == nil
+	switch {
+	case err == nil:
+		var revision *release.Revision
+		if revision, err = history.Latest(); err == nil {
+			return Found{Revision: revision}, nil
+		}
+		why = recordDamaged
+	case apierrors.IsForbidden(err):
+		why = recordsForbidden
+	case !errors.As(err, new(*release.NotInstalledError)):
+		return Found{}, err
 	}
+
 	live := &liveCache{client: store.Client, namespace: store.Namespace, selector: bundle.Selector(store.Release)}
 	labelled, listErr := live.labelled(ctx)
 	switch {
 	case listErr != nil && !apierrors.IsForbidden(listErr):
 		return Found{}, listErr
 	case len(labelled) > 0:
-		return foundByLabels(labelled, apierrors.IsForbidden(err)), nil
+		found := foundByLabels(labelled, why)
+		if damaged {
+			found.Damage = err
+		}
+		return found, nil
 	case listErr == nil && apierrors.IsForbidden(err):
-		return Found{}, fmt.Errorf("no workload or Service in namespace %s has the labels of release %s, and its record cannot be read: %w", store.Namespace, store.Release, err)
+		return Found{}, fmt.Errorf("no workload or Service in namespace %s has the labels of release %s, and its record cannot be read: %w",
+			store.Namespace, store.Release, err)
 	default:
 		return Found{}, err
 	}
 }
 
 // foundByLabels takes the live objects of one release for its bundle.
-func foundByLabels(live []*unstructured.Unstructured, forbidden bool) Found {
+func foundByLabels(live []*unstructured.Unstructured, why string) Found {
 	b := &bundle.Bundle{Release: bundle.ReleaseOf(live[0].GetLabels()), Namespace: live[0].GetNamespace()}
 	components := map[string]*bundle.Component{}
 	for _, object := range live {
@@ -65,10 +90,6 @@ func foundByLabels(live []*unstructured.Unstructured, forbidden bool) Found {
 	}
 	for _, name := range slices.Sorted(maps.Keys(components)) {
 		b.Components = append(b.Components, *components[name])
-	}
-	why := "Release " + b.Release + " has no record"
-	if forbidden {
-		why = "You may not list the Secrets that would hold the record of release " + b.Release
 	}
 	return Found{
 		Revision: &release.Revision{Bundle: b},

@@ -60,9 +60,13 @@ func List(ctx context.Context, client *kube.Client, namespace string) ([]Summary
 			complete(&summaries[i], Found{Revision: revision}, snapshot)
 		}
 	}
+	why := noRecord
+	if forbidden {
+		why = recordsForbidden
+	}
 	for _, objects := range unrecorded {
 		summaries = append(summaries, Summary{})
-		complete(&summaries[len(summaries)-1], foundByLabels(objects, forbidden), snapshotOf(objects))
+		complete(&summaries[len(summaries)-1], foundByLabels(objects, why), snapshotOf(objects))
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err

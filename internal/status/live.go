@@ -49,12 +49,13 @@ func (c *liveCache) list(ctx context.Context, kind string) liveList {
 	return list
 }
 
-// snapshotOf returns a bundle's workloads and Services.
+// snapshotOf returns a bundle's workloads and Services. Its other objects count as unreadable, and not as missing.
 func (c *liveCache) snapshotOf(ctx context.Context, b *bundle.Bundle) (*kube.Snapshot, error) {
 	snapshot := snapshotOf(nil)
 	for _, object := range b.Objects {
 		ref := object.Ref()
 		if !kinds.IsWorkload(ref.Kind) && ref.Kind != kinds.Service {
+			snapshot.Forbidden[ref] = true
 			continue
 		}
 		list := c.list(ctx, ref.Kind)

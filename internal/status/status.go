@@ -2,6 +2,7 @@
 package status
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -42,20 +43,24 @@ type Report struct {
 	NewerDefaults []upgrade.Waiting `json:"newerDefaults"`
 }
 
-// Read reports on the latest revision of a release.
+// Read reports on the latest revision of a release. For a damaged record it returns what the labels tell, beside the error.
 func Read(ctx context.Context, store release.Store) (*Report, error) {
 	found, err := Find(ctx, store)
 	if err != nil {
 		return nil, err
 	}
-	return read(ctx, store.Client, found)
+	report, err := read(ctx, store.Client, found)
+	return report, cmp.Or(err, found.Damage)
 }
 
 func read(ctx context.Context, client *kube.Client, found Found) (*Report, error) {
 	revision, b := found.Revision, found.Bundle
 	if found.Caveat != "" {
 		summary, err := summarize(ctx, client, found, snapshotOf(b.Manifests()))
-		return &Report{Summary: summary}, err
+		if err != nil {
+			return nil, err
+		}
+		return &Report{Summary: summary}, nil
 	}
 	snapshot, err := apply.Snapshot(ctx, client, b, revision)
 	if err != nil {
@@ -84,7 +89,7 @@ func summarize(ctx context.Context, client *kube.Client, found Found, live *kube
 	revision := found.Revision
 	components, err := health.Inspect(ctx, client, revision.Bundle, live.All(), revision.Outcome.Complete())
 	if revision.Outcome.Complete() {
-		noteMissingServices(components, revision.Bundle, live)
+		noteMissing(components, revision.Bundle, live)
 	}
 	if revision.Outcome == release.Deleting {
 		for i := range components {
@@ -107,11 +112,12 @@ func summarize(ctx context.Context, client *kube.Client, found Found, live *kube
 	return summary, err
 }
 
-// noteMissingServices fails the components whose pods may be ready, but cannot be reached.
-func noteMissingServices(components []health.ComponentStatus, b *bundle.Bundle, live *kube.Snapshot) {
+// noteMissing fails the components whose pods may be ready, but that lack a Service or one of the user's own objects.
+func noteMissing(components []health.ComponentStatus, b *bundle.Bundle, live *kube.Snapshot) {
 	for _, object := range b.Objects {
 		ref := object.Ref()
-		if ref.Kind != kinds.Service || live.Objects[ref] != nil || live.Forbidden[ref] {
+		matters := ref.Kind == kinds.Service || object.Verbatim && !kinds.IsWorkload(ref.Kind)
+		if !matters || live.Objects[ref] != nil || live.Forbidden[ref] {
 			continue
 		}
 		for i, c := range components {

@@ -52,8 +52,8 @@ func endpointsOf(f *harness.Fixture) int {
 	}))
 }
 
-// adoptStepByStep cuts each run off one write to a workload, a pod or a Service later than the one before it,
-// so that some run starts from each state on the way. The Service must have an endpoint after every write.
+// adoptStepByStep cuts the first run off after one write to a workload, a pod or a Service, the second after two,
+// and so on, so that each goes on from a half-made state. The Service must have an endpoint after every write.
 func adoptStepByStep(f *harness.Fixture) {
 	editor := f.As(f.Editor())
 	for allowed := 1; allowed < 20; allowed++ {
@@ -98,10 +98,19 @@ func TestAdoptingADeploymentWithAnotherSelector(t *testing.T) {
 	if endpointsOf(f) != 2 {
 		t.Fatal("the old pods do not serve after new ones have failed")
 	}
-	f.Kubectl("delete", "deployment/web").Exits(0)
-	f.Kubectl("apply", "-f", "old.yaml").Exits(0)
+	f.MustRun("deploy", "--adopt")
+	awaitOnlyNewPods(f)
+}
 
+func TestAdoptingADeploymentSurvivesInterruptions(t *testing.T) {
+	f := setup(t)
+	startElsewhere(f, "Deployment", "")
+	f.Stack(`apps: {web: {image: web, replicas: 2}}`)
 	adoptStepByStep(f)
+	awaitOnlyNewPods(f)
+}
+
+func awaitOnlyNewPods(f *harness.Fixture) {
 	f.Eventually(func() error {
 		if old := f.Pods("app.kubernetes.io/instance=chart"); len(old) > 0 || endpointsOf(f) != 2 {
 			return fmt.Errorf("%d old pods, %d endpoints", len(old), endpointsOf(f))

@@ -27,4 +27,8 @@ func TestReadingAReleaseWithoutItsRecord(t *testing.T) {
 	f.Kubectl("delete", "service/web").Exits(0)
 	f.MustRun("status").Says("Failed", "web: Service/web is missing")
 	f.MustRun("list").Says("Failed")
+
+	f.Kubectl("patch", "secret/mlplat.shop.v1", "-p", `{"stringData": {"revision.json.gz": "junk"}}`).Exits(0)
+	f.Run("status").Exits(1).Says("is damaged", "2/2")
+	f.MustRun("logs", "shop").Says("[web-", "cannot be opened")
 }

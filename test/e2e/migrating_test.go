@@ -29,7 +29,7 @@ const (
 	chartClaim = `
 		apiVersion: v1
 		kind: PersistentVolumeClaim
-		metadata: {name: uploads}
+		metadata: {name: uploads, labels: {app.kubernetes.io/managed-by: Helm}}
 		spec: {accessModes: [ReadWriteMany], resources: {requests: {storage: 1Gi}}}`
 )
 

@@ -77,6 +77,9 @@ func TestObjectsAreMembersOfTheRelease(t *testing.T) {
 	}
 	editor.MustRun("deploy").WroteNothing()
 	editor.MustRun("status").Says("store."+f.Namespace+".svc:5432", fmt.Sprint(remapped)).Omits("Drift", "Newer defaults")
+	f.Kubectl("delete", "networkpolicy/closed").Exits(0)
+	editor.MustRun("status").Says("objects: NetworkPolicy/closed is missing")
+	editor.MustRun("deploy").Says("networkpolicy/closed created")
 	editor.MustRun("logs", "store").Says("[store-")
 
 	f.Write("chart/store.yaml", harness.YAML(chartOutput, "second-password", port))
