@@ -135,7 +135,9 @@ func TestAdoptingAStatefulSetWithAnotherSelector(t *testing.T) {
 	f.Stack("objects:"+runningElsewhere, "StatefulSet", "app.kubernetes.io/instance: web", fmt.Sprintf(claimTemplate, "other"), "http")
 	f.Run("deploy", "--adopt").Exits(3).Says("claims from the template data").Omits("[admission]").WroteNothing()
 
-	f.Stack("objects:"+runningElsewhere, "StatefulSet", "app.kubernetes.io/instance: web", fmt.Sprintf(claimTemplate, "data"), "http")
+	f.Apply(`{apiVersion: v1, kind: Service, metadata: {name: web-headless}, spec: {clusterIP: None, selector: {app.kubernetes.io/instance: chart}}}`)
+	f.Stack(`apps: {web: {image: web, replicas: 2, storage: {size: 1Gi, mountPath: /data}}}`)
+	f.MustRun("deploy", "--adopt", "--dry-run").Says("give the pods of statefulset/web their new labels").Omits("[downtime]")
 	adoptStepByStep(f)
 	if after := claims(); len(before) != 2 || !slices.Equal(before, after) || endpointsOf(f) != 2 {
 		t.Errorf("claims %v became %v, with %d endpoints", before, after, endpointsOf(f))

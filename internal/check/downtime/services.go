@@ -47,7 +47,9 @@ func (r *review) backends(service *unstructured.Unstructured) []*workload {
 func (r *review) isTooEarly(op *plan.Operation, service *unstructured.Unstructured) bool {
 	backends := r.backends(service)
 	return len(backends) > 0 && !slices.ContainsFunc(backends, func(w *workload) bool {
-		return w.Serves() && selects(service, w.Live) || w.isReadyBefore(op)
+		// The running pods of an adopted StatefulSet get their new labels before any Service moves.
+		selectsOld := w.Reselects || selects(service, w.Live)
+		return w.Serves() && selectsOld || w.isReadyBefore(op)
 	})
 }
 
