@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -25,10 +26,33 @@ type Waiter interface {
 	AwaitGone(ctx context.Context, workloads []bundle.Ref) error
 	// AwaitSettled returns once the workloads have no more pods than they ask for.
 	AwaitSettled(ctx context.Context, workloads []bundle.Ref) error
+	// AwaitScheduled returns once the operation's pods have a node. written tells how far the run has come.
+	AwaitScheduled(ctx context.Context, op *plan.Operation, written func(*plan.Change) bool) error
 }
 
 // Outcome holds the operations that a run has carried out.
 type Outcome map[*plan.Operation]bool
+
+// in returns the writes of a plan that were made under an earlier plan of the same run.
+func (o Outcome) in(p *plan.Plan) Outcome {
+	type write struct {
+		verb plan.Verb
+		ref  bundle.Ref
+	}
+	sent := map[write]*unstructured.Unstructured{}
+	for op := range o {
+		if !op.IsWait() {
+			sent[write{op.Verb, op.Change.Ref()}] = op.Change.Manifest
+		}
+	}
+	made := Outcome{}
+	for _, op := range p.Operations {
+		if !op.IsWait() && reflect.DeepEqual(sent[write{op.Verb, op.Change.Ref()}], op.Change.Manifest) {
+			made[op] = true
+		}
+	}
+	return made
+}
 
 // Made reports whether the change to an object is complete, or none was needed.
 func (o Outcome) Made(p *plan.Plan, change *plan.Change) bool {
@@ -43,6 +67,7 @@ func (o Outcome) MadeAll(p *plan.Plan) bool {
 
 type execution struct {
 	client    *kube.Client
+	plan      *plan.Plan
 	namespace string
 	waiter    Waiter
 	// freesQuota means that the plan may give back quota, which the server notices late.
@@ -61,9 +86,14 @@ type execution struct {
 // A failure or the deadline ends the waits, and so whatever follows them. It never cuts a write short,
 // which would leave us not knowing what that did. After a *PortError the cluster is as it was.
 func Execute(ctx context.Context, client *kube.Client, p *plan.Plan, waiter Waiter, deadline time.Time) (Outcome, error) {
+	return Resume(ctx, client, p, nil, waiter, deadline)
+}
+
+// Resume is Execute for a plan that takes over from another, whose writes it does not repeat.
+func Resume(ctx context.Context, client *kube.Client, p *plan.Plan, earlier Outcome, waiter Waiter, deadline time.Time) (Outcome, error) {
 	x := &execution{
-		client: client, namespace: p.Bundle.Namespace, waiter: waiter, freesQuota: len(p.With(plan.Updated, plan.Deleted)) > 0,
-		slots: make(chan struct{}, kube.Parallelism), outcome: Outcome{}, stored: map[*plan.Change]*unstructured.Unstructured{},
+		client: client, plan: p, namespace: p.Bundle.Namespace, waiter: waiter, freesQuota: len(p.With(plan.Updated, plan.Deleted)) > 0,
+		slots: make(chan struct{}, kube.Parallelism), outcome: earlier.in(p), stored: map[*plan.Change]*unstructured.Unstructured{},
 	}
 	ended := map[*plan.Operation]chan struct{}{}
 	for _, op := range p.Operations {
@@ -75,8 +105,11 @@ func Execute(ctx context.Context, client *kube.Client, p *plan.Plan, waiter Wait
 	for _, op := range p.Operations {
 		group.Go(func() error {
 			defer close(ended[op])
-			for _, earlier := range op.After {
-				if <-ended[earlier]; !x.isDone(earlier) {
+			if x.isDone(op) {
+				return nil
+			}
+			for _, before := range op.After {
+				if <-ended[before]; !x.isDone(before) {
 					return nil
 				}
 			}
@@ -109,8 +142,11 @@ func (x *execution) record(op *plan.Operation, err error) error {
 }
 
 func (x *execution) await(ctx context.Context, op *plan.Operation) error {
-	if op.Verb == plan.AwaitReady {
+	switch op.Verb {
+	case plan.AwaitReady:
 		return x.waiter.Await(ctx, op.Workloads, op.MinReady)
+	case plan.AwaitScheduled:
+		return x.waiter.AwaitScheduled(ctx, op, func(change *plan.Change) bool { return x.isDone(x.plan.Write(change.Ref())) })
 	}
 	await := x.waiter.AwaitGone
 	if op.Verb == plan.AwaitScaleIn {

@@ -42,6 +42,7 @@ type Component struct {
 	// Startup is how long one step of it may take to become ready. Zero means the default.
 	Startup metav1.Duration `json:"startup,omitzero"`
 	Origin  Origin          `json:"origin,omitzero"`
+	Copy    Copy            `json:"copy,omitzero"`
 }
 
 // Step is a group of objects that are applied together, once all of its gates are open.
@@ -67,6 +68,10 @@ type Gate struct {
 type Memory struct {
 	Ports Assignments
 	Pins  map[string]string
+	// Copies has an entry for each installed component.
+	Copies map[string]Copy
+	// SameInput means that what is rendered is the very input that settled all this.
+	SameInput bool
 }
 
 // Origin is the place in the user's input that something came from.
@@ -103,7 +108,7 @@ func (b *Bundle) Memory() Memory {
 	for _, port := range b.Ports {
 		ports[port.Key] = Assignment{Requested: port.Requested, Number: port.Number}
 	}
-	return Memory{Ports: ports, Pins: b.Pins}
+	return Memory{Ports: ports, Pins: b.Pins, Copies: b.Copies()}
 }
 
 // Manifests returns those of the objects.

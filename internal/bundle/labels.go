@@ -19,6 +19,8 @@ const (
 	Manager = "mlplat"
 	// KeyPrefix starts the keys of our own labels and annotations.
 	KeyPrefix = "mlplat.io/"
+	// LabelCopy holds the name of the Copy that an object is part of.
+	LabelCopy = KeyPrefix + "copy"
 	// AnnotationFirstSize holds the size that a claim was made with, as a StatefulSet's template does for its claims.
 	AnnotationFirstSize = KeyPrefix + "first-size"
 )

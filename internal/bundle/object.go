@@ -27,6 +27,8 @@ type Object struct {
 	SoleWriter bool `json:"soleWriter,omitempty"`
 	// AvoidGap tells the user how this workload can roll out without stopping all of its pods first.
 	AvoidGap string `json:"-"`
+	// KeepsSurge means that the user would rather have no update than one that stops an old pod first.
+	KeepsSurge bool `json:"keepsSurge,omitempty"`
 }
 
 // Ref names an object in the release's namespace, or a cluster-scoped one.

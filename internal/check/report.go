@@ -85,6 +85,18 @@ func (r *Report) DropSurge(w *Workload, cause, remedy string) {
 	r.Adjustments.DropSurge = append(r.Adjustments.DropSurge, plan.Shortage{Workload: w.Change.Ref(), Cause: cause, Remedy: remedy})
 }
 
+// refuseToDropKeptSurges turns an adjustment that the user's strategy rules out into an error.
+func (r *Report) refuseToDropKeptSurges(p *plan.Plan) {
+	r.Adjustments.DropSurge = slices.DeleteFunc(r.Adjustments.DropSurge, func(shortage plan.Shortage) bool {
+		change := p.Change(shortage.Workload)
+		if change.KeepsSurge {
+			r.Add(finding.Error, SubjectOf(change), shortage.Cause+", and its strategy lets no old pod stop first",
+				shortage.Remedy+", or remove maxUnavailable: 0")
+		}
+		return change.KeepsSurge
+	})
+}
+
 // Findings returns what was reported, as the check's level has it.
 func (r *Report) Findings() []finding.Finding {
 	var findings []finding.Finding
@@ -111,7 +123,7 @@ func (r *Report) verdict() Verdict {
 		}
 	}
 	if r.level == Skipped {
-		return Verdict{Name: r.check, Verdict: "skipped"}
+		return Verdict{Name: r.check, Verdict: VerdictSkipped}
 	}
 	return Verdict{Name: r.check, Verdict: "passed"}
 }

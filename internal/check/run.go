@@ -26,6 +26,9 @@ type Result struct {
 	NamespaceMissing bool
 }
 
+// VerdictSkipped is the verdict of a check that did not run.
+const VerdictSkipped = "skipped"
+
 // Verdict is the outcome of one check: passed, skipped, or the worst severity among its findings.
 type Verdict struct {
 	Name    string `json:"name"`
@@ -106,6 +109,7 @@ func (c Check) run(ctx context.Context, in *Inspection, r *Report) error {
 	if err := r.Tolerate(c.Run(ctx, in, r)); err != nil {
 		return fmt.Errorf("the %s check: %w", c.Name, err)
 	}
+	r.refuseToDropKeptSurges(in.Plan)
 	return nil
 }
 

@@ -83,7 +83,7 @@ func (v *Validator) Server(path string, s *Server) {
 		v.Autoscale(path+".autoscale", s)
 	}
 	if s.Strategy != nil {
-		v.strategy(path+".strategy", s.Strategy)
+		v.Strategy(path+".strategy", s.Strategy)
 	}
 }
 
@@ -110,7 +110,8 @@ func (v *Validator) Autoscale(path string, s *Server) {
 	target(corev1.ResourceMemory, a.Memory)
 }
 
-func (v *Validator) strategy(path string, strategy *appsv1.DeploymentStrategy) {
+// Strategy checks a Deployment's strategy, which stands at path.
+func (v *Validator) Strategy(path string, strategy *appsv1.DeploymentStrategy) {
 	if strategy.Type != "" {
 		v.OneOf(path+".type", string(strategy.Type), "RollingUpdate", "Recreate")
 	}

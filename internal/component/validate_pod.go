@@ -133,7 +133,7 @@ func (v *Validator) resources(at string, p *PodSettings) {
 
 // Metadata checks labels, annotations and the node selector.
 func (v *Validator) Metadata(at string, p *PodSettings) {
-	reserved := []string{bundle.LabelManagedBy, bundle.LabelPartOf, bundle.LabelInstance, bundle.LabelComponent}
+	reserved := []string{bundle.LabelManagedBy, bundle.LabelPartOf, bundle.LabelInstance, bundle.LabelComponent, bundle.LabelCopy}
 	for key, value := range p.Labels {
 		if slices.Contains(reserved, key) || strings.HasPrefix(key, bundle.KeyPrefix) {
 			v.Errorf(at+".labels."+key, "this label is set by mlplat, which finds its objects by it; use another key")

@@ -14,7 +14,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
-	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
@@ -28,6 +27,7 @@ type progress struct {
 	recorded bool
 	// components is their last known state. It is nil if no rollout was followed.
 	components []health.ComponentStatus
+	placement  *health.Placement
 }
 
 // commit makes an approved proposal true.
@@ -91,23 +91,4 @@ func (r *run) commitRevision(ctx context.Context, p *proposal) (progress, error)
 		closeErr = cmp.Or(closeErr, r.store.Delete(closing, expired.Number))
 	}
 	return done, cmp.Or(err, closeErr)
-}
-
-// execute runs the graph, and shows the rollout meanwhile.
-func (r *run) execute(ctx context.Context, p *proposal) (progress, error) {
-	deadline := r.deadline(p.plan)
-	ctx, cancel := context.WithDeadline(ctx, deadline.Add(requestGrace))
-	defer cancel()
-	update, stop := r.Console.Follow()
-	defer stop()
-	tracker := health.NewTracker(ctx, r.Client, p.bundle, p.snapshot.All(), update)
-
-	outcome, err := apply.Execute(ctx, r.Client, p.plan, tracker, deadline)
-	done := progress{outcome: outcome, components: tracker.Components()}
-	update(done.components)
-	return done, err
-}
-
-func (r *run) deadline(p *plan.Plan) time.Time {
-	return time.Now().Add(cmp.Or(r.Timeout, p.Timeout()))
 }

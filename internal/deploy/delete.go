@@ -61,7 +61,8 @@ func (r *run) commitDelete(ctx context.Context, p *proposal) (progress, error) {
 			return progress{}, err
 		}
 	}
-	outcome, err := apply.Execute(ctx, r.Client, p.plan, health.NewTracker(ctx, r.Client, p.bundle, p.snapshot.All(), nil), deadline)
+	tracker := health.NewTracker(ctx, r.Client, p.bundle, p.snapshot.All(), nil)
+	outcome, err := apply.Execute(ctx, r.Client, p.plan, &waiter{Tracker: tracker, run: r, plan: p.plan}, deadline)
 	for _, record := range p.history {
 		if err == nil {
 			err = r.store.Delete(ctx, record.Number)

@@ -15,8 +15,9 @@ import (
 // proposal is a plan that the checks have seen and want no adjustment to.
 type proposal struct {
 	*goal
-	plan    *plan.Plan
-	checked check.Result
+	plan      *plan.Plan
+	rehearsal plan.Rehearsal
+	checked   check.Result
 	// record is the revision to store. It is nil if there is nothing to change, and for a delete.
 	record *release.Revision
 }
@@ -46,6 +47,7 @@ func (r *run) propose(ctx context.Context, checks []check.Check) (*proposal, err
 
 func (r *run) planGoal(ctx context.Context, g *goal, checks []check.Check) (*proposal, error) {
 	input := plan.Input{Bundle: g.bundle, Snapshot: g.snapshot, Last: g.last, Data: g.deletedClaims, Supply: g.supply, KeepPods: g.keepPods, Wait: r.Wait}
+	input.Adjustments = r.adjustments
 	var rehearsal plan.Rehearsal
 	for {
 		draft := plan.Compare(input)
@@ -56,7 +58,7 @@ func (r *run) planGoal(ctx context.Context, g *goal, checks []check.Check) (*pro
 		if r.noteTakenIn(rehearsal) {
 			return nil, errOutdated
 		}
-		p := &proposal{goal: g, plan: draft.Order(rehearsal)}
+		p := &proposal{goal: g, plan: draft.Order(rehearsal), rehearsal: rehearsal}
 		if p.record = newRecord(g, p.plan); p.record != nil {
 			p.record.User, p.record.Time = r.whoAmI(ctx), r.Client.Now().UTC().Truncate(time.Second)
 		}
@@ -64,9 +66,14 @@ func (r *run) planGoal(ctx context.Context, g *goal, checks []check.Check) (*pro
 			return nil, err
 		}
 		var adjusted bool
-		if input.Adjustments, adjusted = input.Adjustments.With(p.checked.Adjustments); !adjusted {
-			return p, nil
+		if input.Adjustments, adjusted = input.Adjustments.With(p.checked.Adjustments); adjusted {
+			continue
 		}
+		if input.RoomUnknown = isRoomUnknown(p.checked); input.RoomUnknown {
+			// This only adds waits that hold nothing back, so the findings stand.
+			p.plan = plan.Compare(input).Order(rehearsal)
+		}
+		return p, nil
 	}
 }
 

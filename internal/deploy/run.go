@@ -11,6 +11,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
@@ -39,6 +40,8 @@ type run struct {
 	// chosen holds the user's answers to collisions, and taken the ports that the server has refused us.
 	chosen bundle.Assignments
 	taken  map[int32]bool
+	// adjustments are those that the scheduler's refusals called for before the run had the lock.
+	adjustments plan.Adjustments
 	// agreed holds the questions that were answered with yes, and said the lines that were printed.
 	agreed, said map[string]bool
 	user         string
@@ -61,8 +64,8 @@ func (r Runner) Run(ctx context.Context, request Request, options Options) (*Res
 		return nil, err
 	}
 	result := current.result(p, done)
-	if exit.CodeOf(err) == exit.NotReady && options.RollbackOnFailure {
-		err = current.rollBackFailure(ctx, p.lastGood(), result, err)
+	if exit.CodeOf(err) == exit.NotReady {
+		err = current.afterFailure(ctx, p, done, result, err)
 	}
 	return result, err
 }

@@ -26,7 +26,7 @@ func NewerDefaults(revision *release.Revision) ([]upgrade.Waiting, error) {
 	if err != nil {
 		return nil, err
 	}
-	rendered, err := restored.Render(revision.Bundle.Memory())
+	rendered, err := restored.Render(revision.Bundle.MemoryOfSameInput())
 	if err != nil {
 		return nil, err
 	}
@@ -40,18 +40,32 @@ type keeping struct {
 }
 
 func (k keeping) Render(memory bundle.Memory) (*bundle.Bundle, error) {
+	before, lastErr := k.renderLast()
+	if lastErr == nil {
+		memory.Copies = k.copiesAsRenderedIn(before)
+	}
 	after, err := k.Source.Render(memory)
 	if err != nil {
 		return nil, err
 	}
-	before, err := k.renderLast()
-	if err != nil {
+	if lastErr != nil {
 		// A deploy is the only way to correct settings that this version rejects, so it must go on.
 		after.Warnings = append(after.Warnings, fmt.Sprintf(
-			"this version cannot render the settings of revision %d, so all of its newer defaults apply and may restart pods: %v", k.last.Number, err))
+			"this version cannot render the settings of revision %d, so all of its newer defaults apply and may restart pods: %v", k.last.Number, lastErr))
 		return after, nil
 	}
 	return upgrade.Hold(upgrade.Renderings{Stored: k.last.Bundle, Before: before, After: after}, k.take...), nil
+}
+
+// copiesAsRenderedIn gives the installed copies this version's digests, so that only the user's changes make a new one.
+func (k keeping) copiesAsRenderedIn(before *bundle.Bundle) map[string]bundle.Copy {
+	copies := k.last.Memory().Copies
+	for _, component := range before.Components {
+		installed := copies[component.Name]
+		installed.Digest = component.Copy.Digest
+		copies[component.Name] = installed
+	}
+	return copies
 }
 
 func (k keeping) renderLast() (*bundle.Bundle, error) {
@@ -67,7 +81,7 @@ func (k keeping) renderLast() (*bundle.Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return restored.Render(k.last.Bundle.Memory())
+	return restored.Render(k.last.Bundle.MemoryOfSameInput())
 }
 
 func (k keeping) Recall(ctx context.Context, client *kube.Client, situation source.Situation, memory bundle.Memory) (_ source.Source, _ bundle.Memory, err error) {

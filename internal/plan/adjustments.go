@@ -53,7 +53,8 @@ func (a Adjustments) indexOfShortage(workload bundle.Ref) int {
 	return slices.IndexFunc(a.DropSurge, func(s Shortage) bool { return s.Workload == workload })
 }
 
-func (a Adjustments) dropsSurge(workload bundle.Ref) bool { return a.indexOfShortage(workload) >= 0 }
+// DropsSurge reports whether a workload is among those that stop an old pod first.
+func (a Adjustments) DropsSurge(workload bundle.Ref) bool { return a.indexOfShortage(workload) >= 0 }
 
 // annotationSurgeDropped marks a Deployment whose strategy is not the rendered one. Its value says how many old pods may stop.
 const (

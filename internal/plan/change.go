@@ -51,6 +51,9 @@ type Change struct {
 	Reselects bool
 	// Restarts means that the write replaces running pods. It rests on the rehearsal, so a Draft never has it.
 	Restarts bool
+
+	// abandoned marks a workload of a copy that its Service does not lead to.
+	abandoned bool
 }
 
 // decide sets the action. settled means that an earlier run applied this very manifest,
@@ -100,14 +103,13 @@ func (c *Change) StartsPods() bool {
 
 // Serves reports whether the live workload has a ready pod. One that does not count its pods is taken to.
 func (c *Change) Serves() bool {
-	if c.Live == nil {
+	if c.Live == nil || c.abandoned {
 		return false
 	}
 	if kind := c.Ref().Kind; kind == kinds.DaemonSet || kind == kinds.Pod {
 		return kinds.RolloutOf(c.Live).Status.ReadyReplicas > 0
 	}
-	ready, _, _ := unstructured.NestedInt64(c.Live.Object, "status", "readyReplicas")
-	return ready > 0 || c.Kind().Operated
+	return statusCount(c.Live, "readyReplicas") > 0 || c.Kind().Operated
 }
 
 // Kind is what we know of the object's kind.

@@ -32,6 +32,8 @@ type Input struct {
 	KeepPods bool
 	// Wait ends the plan with a wait for every workload.
 	Wait bool
+	// RoomUnknown means that no check has seen the nodes, so that the scheduler has to be asked.
+	RoomUnknown bool
 }
 
 // Draft is what would change, in no order yet.
@@ -91,7 +93,7 @@ func Compare(in Input) *Draft {
 		change.markDigest()
 		change.noteReplacement(in)
 		if floor, ok := autoscaled[ref]; ok {
-			change.leaveReplicas(floor)
+			change.leaveReplicas(max(floor, in.replicasOfServingCopy(object)))
 		}
 		change.dropSurge(in.Adjustments, withStamp(before, stampOf(change.Live)))
 		d.Changes = append(d.Changes, change.growClaims(in.Snapshot)...)
@@ -102,6 +104,7 @@ func Compare(in Input) *Draft {
 	}
 	d.noteUnserved()
 	d.Changes = append(d.Changes, d.deletions(recorded)...)
+	d.markAbandoned()
 	return d
 }
 

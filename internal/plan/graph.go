@@ -78,7 +78,7 @@ func (g *graph) sorted() []*Operation {
 	var runnable, sorted []*Operation
 	for i, op := range g.nodes {
 		rank[op], blockers[op] = i, len(op.After)
-		if op.IsWait() {
+		if op.IsWait() && op.Verb != AwaitScheduled {
 			rank[op] += len(g.nodes)
 		}
 	}

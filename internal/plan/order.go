@@ -32,11 +32,13 @@ func (o *ordering) operations() []*Operation {
 	o.addWrites()
 	o.relabelBeforeServices()
 	o.writeWhatPodsUseFirst()
+	o.switchCopies()
 	portReleases := o.releasePortsBeforeTaking()
 	o.freeRoomFirst()
 	o.moveTrafficToReadyPods(portReleases)
 	o.writeRoutesAfterServices()
 	o.holdAtGates()
+	o.drainCopiesFromTheFront()
 	o.deleteDependentsFirst()
 	o.deleteAfterReplacements()
 	o.writeServicesBeforePods()
@@ -45,6 +47,7 @@ func (o *ordering) operations() []*Operation {
 	o.dropUnusedWaits(func(*Operation) bool { return len(o.Bundle.Objects) == 0 })
 	o.claimPortsFirst()
 	o.awaitEverything()
+	o.askScheduler()
 	return o.sorted()
 }
 

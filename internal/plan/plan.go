@@ -27,6 +27,8 @@ const (
 	AwaitGone Verb = "await-gone"
 	// AwaitScaleIn waits until workloads have no more pods than they ask for.
 	AwaitScaleIn Verb = "await-scale-in"
+	// AwaitScheduled waits until a workload's new pods have a node. If there is no room, the plan is made again.
+	AwaitScheduled Verb = "await-scheduled"
 )
 
 // Operation is one node of the graph: a write to one object, or a wait.
@@ -48,6 +50,8 @@ type Operation struct {
 	// Workloads are what a wait is for.
 	Workloads []bundle.Ref
 	MinReady  int32
+	// FirstPodOnly ends an AwaitScheduled early, in a run that does not wait for the rollout.
+	FirstPodOnly bool
 }
 
 // IsWait reports whether the operation only watches the cluster.

@@ -60,7 +60,7 @@ func (o *ordering) recordedNeeds(name string) []string {
 // A workload with no ready pod serves nobody, and only holds room.
 func (o *ordering) deleteAfterReplacements() {
 	deletions := filter(o.With(Deleted), func(c *Change) bool {
-		return o.formerlyScaledBy(c) == nil && (!c.IsWorkload() || c.Serves())
+		return o.formerlyScaledBy(c) == nil && (!c.IsWorkload() || c.Serves() || o.MustKeepServing(c))
 	})
 	if len(deletions) == 0 {
 		return

@@ -43,7 +43,7 @@ func (c *Change) noteReplacement(in Input) {
 	// The pods of a StatefulSet have fixed names, and Recreate says that old and new must not run side by side.
 	strategy, _, _ := unstructured.NestedString(c.Manifest.Object, "spec", "strategy", "type")
 	canOverlap := ref.Kind == kinds.Deployment && strategy != "Recreate" && !in.Snapshot.Forbidden[anyOfKind(kinds.ReplicaSet)]
-	c.StopsFirst = c.Replaces && (!canOverlap || in.Adjustments.dropsSurge(ref))
+	c.StopsFirst = c.Replaces && (!canOverlap || in.Adjustments.DropsSurge(ref))
 }
 
 // orphanedReplicaSets names those that replacing Deployments will leave running.

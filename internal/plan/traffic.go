@@ -79,7 +79,10 @@ func (o *ordering) moveTrafficToReadyPods(releases []portRelease) {
 
 // componentReady returns the waits for those steps of a component that do not serve as planned yet.
 func (o *ordering) componentReady(component string) []*Operation {
-	unproven := func(c *Change) bool { return c.StartsPods() || !c.Serves() && Replicas(c.Manifest) > 0 }
+	unproven := func(c *Change) bool {
+		isPartOfCopy := c.Manifest.GetLabels()[bundle.LabelCopy] != ""
+		return c.StartsPods() || !c.Serves() && Replicas(c.Manifest) > 0 || isPartOfCopy
+	}
 	var waits []*Operation
 	for _, s := range o.steps {
 		if s.Component == component && anyOf(s.workloads, unproven) {

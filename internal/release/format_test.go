@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
@@ -72,7 +73,7 @@ func TestFormat1OpensWholeAndRendersAgain(t *testing.T) {
 				t.Errorf("a later run would not find %s, as it looks for %v", secret.Name, again.ObjectMeta)
 			}
 			rendered := must(restored.Render(revision.Bundle.Memory()))(t)
-			if diff := cmp.Diff(refsOf(revision.Bundle), refsOf(rendered)) + cmp.Diff(revision.Bundle.Memory(), rendered.Memory()); diff != "" {
+			if diff := cmp.Diff(refsOf(revision.Bundle), refsOf(rendered)) + cmp.Diff(revision.Bundle.Memory(), rendered.Memory(), cmpopts.IgnoreFields(bundle.Copy{}, "Digest")); diff != "" {
 				t.Errorf("scale would change objects, ports or pins (-stored +rendered):\n%s", diff)
 			}
 		})

@@ -67,7 +67,13 @@ func (r *Revision) Memory() bundle.Memory {
 	}
 	withIdle := *r.Bundle
 	withIdle.Ports = slices.Concat(r.IdlePorts, r.Bundle.Ports)
-	return withIdle.Memory()
+	memory := withIdle.Memory()
+	for name, installed := range memory.Copies {
+		// A finished run has deleted whatever came before its copies.
+		installed.First = installed.First && !r.Outcome.Complete()
+		memory.Copies[name] = installed
+	}
+	return memory
 }
 
 // Inventory lists what the release may have in the cluster. A nil revision has nothing.

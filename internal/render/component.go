@@ -79,11 +79,15 @@ func (c *Component) AllowStartup(d time.Duration) {
 
 // Selector returns the labels that pick the pods of one role. They never change.
 func (c *Component) Selector(role string) map[string]string {
-	return map[string]string{
+	selector := map[string]string{
 		bundle.LabelPartOf:    c.Release,
-		bundle.LabelInstance:  c.Name,
+		bundle.LabelInstance:  c.Copy().Instance(c.Name),
 		bundle.LabelComponent: role,
 	}
+	if name := c.Copy().Name; name != "" {
+		selector[bundle.LabelCopy] = name
+	}
+	return selector
 }
 
 // Meta returns an object's metadata, with our labels and the user's.
@@ -92,7 +96,7 @@ func (c *Component) Meta(name, role string, settings component.PodSettings) meta
 	return metav1.ObjectMeta{
 		Name:        name,
 		Namespace:   c.Namespace,
-		Labels:      component.Merged(standard, settings.Labels, c.Selector(role)),
+		Labels:      component.Merged(standard, settings.Labels, c.Selector(role), map[string]string{bundle.LabelInstance: c.Name}),
 		Annotations: component.Merged(settings.Annotations),
 	}
 }

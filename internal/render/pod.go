@@ -67,7 +67,7 @@ func (c *Component) PodTemplate(p Pod) corev1.PodTemplateSpec {
 
 	template := corev1.PodTemplateSpec{ObjectMeta: c.Meta("", p.Role, settings), Spec: *spec}
 	template.Namespace = ""
-	template.Labels = component.Merged(template.Labels, p.Labels)
+	template.Labels = component.Merged(template.Labels, c.Selector(p.Role), p.Labels)
 	if len(settings.PodTemplate) > 0 {
 		template = c.patched(p, template)
 	}

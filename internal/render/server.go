@@ -30,7 +30,7 @@ func (c *Component) Server(deploymentName, serviceName string, spec *component.S
 		c.AllowStartup(budget + PullAllowance)
 	}
 	deployment := c.Deployment(deploymentName, p.Role, p.Settings, *spec.Replicas, template)
-	deployment.Spec.Strategy = strategy(spec.Strategy, template.Spec)
+	deployment.Spec.Strategy = Strategy(spec.Strategy, template.Spec)
 	if spec.Autoscale != nil {
 		deployment.Spec.Replicas = nil
 	}

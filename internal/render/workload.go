@@ -28,7 +28,7 @@ func (c *Component) Deployment(name, role string, settings component.PodSettings
 		Spec: appsv1.DeploymentSpec{
 			Replicas:                &replicas,
 			Selector:                &metav1.LabelSelector{MatchLabels: c.Selector(role)},
-			Strategy:                strategy(nil, template.Spec),
+			Strategy:                Strategy(nil, template.Spec),
 			ProgressDeadlineSeconds: new(int32(min(deadline.Seconds(), math.MaxInt32))),
 			Template:                template,
 		},
@@ -64,9 +64,9 @@ func (c *Component) Spread(role string) *corev1.Affinity {
 	}}
 }
 
-// strategy completes what the user chose, if anything. Every field is rendered, because the server
+// Strategy completes what the user chose, if anything. Every field is rendered, because the server
 // refuses a switch to Recreate while a rollingUpdate block that it defaulted itself stays behind.
-func strategy(chosen *appsv1.DeploymentStrategy, spec corev1.PodSpec) appsv1.DeploymentStrategy {
+func Strategy(chosen *appsv1.DeploymentStrategy, spec corev1.PodSpec) appsv1.DeploymentStrategy {
 	chosen = cmp.Or(chosen, &appsv1.DeploymentStrategy{})
 	if chosen.Type == appsv1.RecreateDeploymentStrategyType {
 		return appsv1.DeploymentStrategy{Type: chosen.Type}
@@ -74,8 +74,8 @@ func strategy(chosen *appsv1.DeploymentStrategy, spec corev1.PodSpec) appsv1.Dep
 	given := cmp.Or(chosen.RollingUpdate, &appsv1.RollingUpdateDeployment{})
 	surge, unavailable := intstr.FromString("25%"), intstr.FromInt32(0)
 	// A new pod would wait for ever for the card that the old one holds.
-	stopFirst := HoldsDevices(spec) && given.MaxSurge == nil && !isNone(given.MaxUnavailable)
-	if stopFirst || isNone(given.MaxSurge) {
+	stopFirst := HoldsDevices(spec) && given.MaxSurge == nil && !IsNone(given.MaxUnavailable)
+	if stopFirst || IsNone(given.MaxSurge) {
 		surge, unavailable = intstr.FromInt32(0), intstr.FromInt32(1)
 	}
 	return appsv1.DeploymentStrategy{
@@ -87,7 +87,8 @@ func strategy(chosen *appsv1.DeploymentStrategy, spec corev1.PodSpec) appsv1.Dep
 	}
 }
 
-func isNone(pods *intstr.IntOrString) bool {
+// IsNone reports whether a number or share of pods is given, and is zero.
+func IsNone(pods *intstr.IntOrString) bool {
 	return pods != nil && (pods.String() == "0" || pods.String() == "0%")
 }
 

@@ -43,6 +43,8 @@ func (s Streams) describeOperation(op deploy.Operation, isLast bool) string {
 		text = "wait for the pods of " + objects + " to stop"
 	case op.Verb == plan.AwaitScaleIn:
 		text = "wait for the surplus pods of " + objects + " to stop"
+	case op.Verb == plan.AwaitScheduled:
+		text = "ask the scheduler for room for " + objects
 	case op.Verb == plan.FreePorts:
 		text = "free the node ports of " + objects
 	case op.Verb == plan.Relabel:

@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	seeds         = 150
+	seeds         = 300
 	ordersPerSeed = 4
 	ample         = 1000
 )
@@ -57,8 +57,13 @@ func tryPair(t *testing.T, g generator) {
 	p, findings := settle(t, room.describe(installed()), input)
 	t.Logf("%+v\n%+v", p.Adjustments, findings)
 	if err := check.Refusal(findings); err != nil {
-		t.Fatalf("both stacks fit, and yet: %v", err)
+		bothFit := min(room.quota, room.cards()) >= cardsIn(g, input.Last.Bundle)+cardsIn(g, input.Bundle)
+		if bothFit || !mentions(findings, "a second copy") {
+			t.Fatalf("both stacks fit, and yet: %v", err)
+		}
+		return
 	}
+	expectCopiesApart(t, p)
 	for range ordersPerSeed {
 		result, err := installed().run(g, p)
 		if err != nil {
@@ -68,6 +73,9 @@ func tryPair(t *testing.T, g generator) {
 			t.Fatalf("%s is written before there is room for it", result.starved)
 		}
 		for name, components := range result.gaps {
+			if replacesWholeCopy(p, name) {
+				t.Fatalf("%s loses its last ready pod on the way to a new copy", name)
+			}
 			if !isAnnounced(p, findings, components) {
 				t.Fatalf("%s loses its last ready pod without a warning", name)
 			}
@@ -108,6 +116,13 @@ func isAnnounced(p *plan.Plan, findings []finding.Finding, components []string) 
 type room struct {
 	nodes []int
 	quota int
+}
+
+func (r room) cards() (sum int) {
+	for _, cards := range r.nodes {
+		sum += cards
+	}
+	return sum
 }
 
 // room leaves little or nothing to spare, on the nodes, in the quota or in both.

@@ -30,6 +30,8 @@ type component struct {
 	count, other, cards  int
 	nodePort             int
 	strategy, dependency string
+	// llmStrategy is the type of an LLM's strategy.
+	llmStrategy string
 }
 
 // generator makes stacks whose pods each take one of the given numbers of cards.
@@ -42,9 +44,10 @@ func pick[T any](g generator, choices ...T) T { return choices[g.IntN(len(choice
 
 func (g generator) component(name string) component {
 	return component{
-		name: name, shape: pick(g, app, app, shape(g.IntN(int(shapes))), shape(g.IntN(int(shapes)))),
+		name: name, shape: pick(g, app, shape(g.IntN(int(shapes))), shape(g.IntN(int(shapes)))),
 		count: 1 + g.IntN(3), other: 1 + g.IntN(2), cards: pick(g, g.cards...),
-		strategy: pick(g, "{}", "{rollingUpdate: {maxSurge: 1}}", "{rollingUpdate: {maxSurge: 1}}", "{type: Recreate}"),
+		strategy:    pick(g, "{}", "{rollingUpdate: {maxSurge: 1}}", "{rollingUpdate: {maxSurge: 1}}", "{type: Recreate}"),
+		llmStrategy: pick(g, "RollingUpdate", "RollingUpdate", "Recreate", "BlueGreen", "BlueGreen"),
 	}
 }
 
@@ -77,7 +80,7 @@ func (g generator) edit(stack []component, newName string) []component {
 			}
 		}
 	}
-	switch g.IntN(10) {
+	switch g.IntN(12) {
 	case 0:
 		redirect(c.name, newName)
 		c.name = newName
@@ -98,6 +101,8 @@ func (g generator) edit(stack []component, newName string) []component {
 			redirect(c.name, "")
 			return slices.Delete(stack, at, at+1)
 		}
+	case 8:
+		c.llmStrategy = fresh.llmStrategy
 	default:
 		c.version++
 	}
@@ -126,7 +131,8 @@ func (c component) settings() (section, text string) {
 		pods += fmt.Sprint(", nodePort: ", c.nodePort)
 	}
 	server := fmt.Sprintf("%s, replicas: %d, strategy: %s", pods, c.count, c.strategy)
-	engines := fmt.Sprintf("%s, model: m, instances: %d", pods, c.count)
+	pods += fmt.Sprintf(", model: m, strategy: {type: %s}", c.llmStrategy)
+	engines := fmt.Sprintf("%s, instances: %d", pods, c.count)
 	switch c.shape {
 	case app:
 		return "apps", server
@@ -141,7 +147,7 @@ func (c component) settings() (section, text string) {
 	case multiPodLLM:
 		return "llms", engines + ", pods: 2"
 	case splitLLM:
-		return "llms", fmt.Sprintf("%s, model: m, prefill: {instances: %d}, decode: {instances: %d}", pods, c.count, c.other)
+		return "llms", fmt.Sprintf("%s, prefill: {instances: %d}, decode: {instances: %d}", pods, c.count, c.other)
 	default:
 		return "kafka", fmt.Sprintf("brokers: %d, config: {num.io.threads: %d}", max(c.count, 1), c.version+1)
 	}

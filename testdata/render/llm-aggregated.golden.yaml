@@ -53,8 +53,8 @@ spec:
       app.kubernetes.io/part-of: chat
   strategy:
     rollingUpdate:
-      maxSurge: 0
-      maxUnavailable: 1
+      maxSurge: 1
+      maxUnavailable: 0
     type: RollingUpdate
   template:
     metadata:

@@ -103,7 +103,7 @@ func (d *demand) podsIn(phase handover.Phase, atEnd bool) (old, added int) {
 	case phase == handover.Surging && d.Change.Replaces:
 		return placed, d.Replicas
 	case phase == handover.Surging && atEnd:
-		return 1, d.Replicas
+		return min(1, placed), d.Replicas
 	case phase == handover.Surging:
 		// No old pod stops until more pods are ready than the workload asks for.
 		return placed, max(0, d.Replicas+1-placed)

@@ -56,7 +56,8 @@ func TestWhatStopsServing(t *testing.T) {
 		"a dropped surge":             {from: web, adjusted: noSurge("Deployment/web"), want: []string{"room is short", "maxSurge 0", "it is down", "add room"}},
 		"a dropped surge of replicas": {from: `apps: {web: {image: "w:TAG", replicas: 2}}`, adjusted: noSurge("Deployment/web"), want: []string{"one pod short"}},
 
-		"the only instance":            {from: llm, want: []string{"its only pod", "second instance"}},
+		"the only instance":            {from: llm},
+		"the only instance, recreated": {from: `llms: {web: {model: "m:TAG", strategy: {type: Recreate}}}`, want: []string{"Recreate", "llms.web.strategy"}},
 		"the only multi-pod instance":  {from: group, want: []string{"StatefulSet/web-0: the rollout stops all of its pods", "second instance"}},
 		"instances take turns":         {from: groups},
 		"the other instance is down":   {from: groups, unready: "StatefulSet/web-1", want: []string{"StatefulSet/web-0: "}},

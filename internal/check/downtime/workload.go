@@ -40,7 +40,7 @@ func workloadsOf(p *plan.Plan) ([]*workload, error) {
 			w.stops = orphanDeletions(p, change)
 		case change.StopsFirst || w.replicas == 0:
 			w.stops = firstOperation(p, change)
-		case change.Restarts:
+		case change.Restarts || p.Adjustments.DropsSurge(change.Ref()):
 			sets, err := kinds.PodSets(planned)
 			if err != nil {
 				return nil, err

@@ -47,7 +47,9 @@ func (s *sequence) candidates(taker bundle.Ref, limit cost) []bundle.Ref {
 	later := s.successors(taker)
 	for _, p := range s.parties {
 		notAdmitted := s.state[p.ref] == Waiting && s.room.Peak(p.ref) != Waiting
+		isOfComponent := func(other party) bool { return other.component == p.component }
 		switch {
+		case p.outlasts && slices.ContainsFunc(s.waiting, isOfComponent):
 		case notAdmitted || s.state[p.ref] == Done || slices.Contains(later, p.ref):
 		case s.precedes(p.ref, taker):
 			precede = append(precede, p.ref)

@@ -45,6 +45,18 @@ type Room interface {
 func Ask(in *check.Inspection, r *check.Report, room Room) {
 	s := newSequence(partiesOf(in), in.Plan.FreesBefore, in.Plan.Adjustments.FreeFirst, room)
 	s.arrange()
+	refused := false
+	for _, ref := range s.entangled {
+		if change := in.Plan.Change(ref); s.lacks[ref] != "" && in.Plan.ReplacesCopy(change.Component) {
+			refused = true
+			r.Add(finding.Error, check.SubjectOf(change),
+				s.lacks[ref]+" for a second copy beside the one that serves, which the strategy BlueGreen needs",
+				room.Remedy()+", or choose the strategy RollingUpdate, which can update in place")
+		}
+	}
+	if refused {
+		return
+	}
 	r.Adjust(s.adjustments)
 	for _, ref := range s.entangled {
 		r.Add(finding.Warning, check.SubjectOf(in.Plan.Change(ref)),
@@ -57,7 +69,7 @@ func Ask(in *check.Inspection, r *check.Report, room Room) {
 func AskOfAll(in *check.Inspection, r *check.Report, taker bundle.Ref, gives func(*plan.Change) bool, lack, remedy string) {
 	for _, giver := range in.Plan.With(plan.Updated, plan.Deleted) {
 		from := giver.Ref()
-		if from != taker && gives(giver) && !in.Plan.FreesBefore(from, taker) {
+		if from != taker && gives(giver) && !in.Plan.MustKeepServing(giver) && !in.Plan.FreesBefore(from, taker) {
 			handover := plan.Handover{From: from, To: taker, Cause: lack + " for " + taker.String(), Remedy: remedy}
 			r.Adjust(plan.Adjustments{FreeFirst: []plan.Handover{handover}})
 		}

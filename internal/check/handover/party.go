@@ -30,6 +30,9 @@ type party struct {
 	lingers bool
 	// overlaps means that even without a surge it starts new pods before it stops an old one.
 	overlaps bool
+	// outlasts means that it is part of an old copy, which stays until the component's new one serves.
+	outlasts  bool
+	component string
 }
 
 // partiesOf lists the plan's writes in running order.
@@ -44,17 +47,21 @@ func partiesOf(in *check.Inspection) []party {
 	var parties []party
 	for _, change := range in.Plan.OrderedWrites() {
 		mayBeReplaced := addsWorkload || in.Plan.Bundle.Component(change.Component) != nil
-		parties = append(parties, party{
-			ref: change.Ref(), cost: costOf(change, mayBeReplaced), shrinks: shrinks[change.Ref()], lingers: lingers(change),
-			overlaps: overlaps[change.Ref()],
-		})
+		p := party{
+			ref: change.Ref(), cost: costOf(in.Plan, change, mayBeReplaced), shrinks: shrinks[change.Ref()], lingers: lingers(change),
+			overlaps: overlaps[change.Ref()], component: change.Component,
+		}
+		p.outlasts = change.Action == plan.Deleted && in.Plan.MustKeepServing(change)
+		parties = append(parties, p)
 	}
 	return parties
 }
 
-func costOf(change *plan.Change, mayBeReplaced bool) cost {
+func costOf(p *plan.Plan, change *plan.Change, mayBeReplaced bool) cost {
 	deleted := change.Action == plan.Deleted
 	switch {
+	case deleted && p.MustKeepServing(change):
+		return delay
 	case lingers(change):
 		return outage
 	case !deleted && change.Restarts:

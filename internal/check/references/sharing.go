@@ -65,6 +65,10 @@ func sharingOf(in *check.Inspection, claim *corev1.PersistentVolumeClaim, users 
 	active := check.ActivePods(pods)
 	mounts := func(pod *corev1.Pod) bool { return slices.Contains(check.MountedClaims(&pod.Spec), claim.Name) }
 	for _, w := range in.Workloads {
+		if w.Change.Action == plan.Deleted && in.Plan.MustKeepServing(w.Change) {
+			// An old copy holds the claim for as long as the new one takes to start.
+			continue
+		}
 		if w.Change.Action == plan.Deleted && slices.ContainsFunc(active[w.ID], mounts) {
 			s.leaving = append(s.leaving, w.Change.Ref())
 		}
@@ -120,12 +124,24 @@ func (s *sharing) reportSingleNode(in *check.Inspection, r *check.Report, volume
 		case s.pods > 1:
 			r.Add(finding.Warning, w.Subject(),
 				fmt.Sprintf("claim %s is ReadWriteOnce, so its %d pods can start only if they land on one node", s.claim.Name, s.pods), s.advice(w, fix))
+		case holdsAccelerators(trials[w].Pod):
+			// The node that has the volume seldom has cards to spare as well.
+			r.DropSurge(w, fmt.Sprintf("claim %s is ReadWriteOnce and a new pod may land on another node", s.claim.Name), fix)
 		default:
 			r.Add(finding.Warning, w.Subject(),
 				fmt.Sprintf("claim %s is ReadWriteOnce, so the rollout will hang if the new pod lands on another node than the old one", s.claim.Name), s.advice(w, fix))
 		}
 	}
 	return nil
+}
+
+func holdsAccelerators(pod *corev1.Pod) bool {
+	for name, count := range stats.FootprintOf(pod).Limits {
+		if count > 0 && device.IsAccelerator(name) {
+			return true
+		}
+	}
+	return false
 }
 
 // hosts counts the nodes that could take one of the pods, and those that could take all of them. It takes the nodes to be empty.

@@ -78,6 +78,8 @@ type LLM struct {
 	Router *Router `json:"router,omitempty"`
 	// Autoscale leaves the number of one-pod, aggregated instances to a HorizontalPodAutoscaler.
 	Autoscale *component.Autoscale `json:"autoscale,omitempty"`
+	// Strategy is how an update replaces running instances. By default a new pod starts first where there is room.
+	Strategy *Strategy `json:"strategy,omitempty"`
 	// Volcano schedules each instance as a gang.
 	Volcano *Queue `json:"volcano,omitempty"`
 	// Kueue admits each instance through a LocalQueue.

@@ -7,7 +7,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/component"
@@ -17,8 +16,8 @@ import (
 // labelInstanceNumber holds the number of an instance within its role.
 const labelInstanceNumber = bundle.KeyPrefix + "llm-instance"
 
-// avoidGap is all that helps an instance that must give up its accelerators before its successor can start.
-const avoidGap = "first scale to a second instance, so that one serves while the other updates"
+// avoidGap is what helps an instance of several pods, which all stop before their successors start.
+const avoidGap = "use the strategy BlueGreen, or first scale to a second instance, so that one serves while the other updates"
 
 // renderer adds the objects of one LLM component.
 type renderer struct {
@@ -29,6 +28,7 @@ type renderer struct {
 
 // Render adds the Service, the instances and the router.
 func (l *LLM) Render(c *render.Component) {
+	l.chooseCopy(c)
 	r := &renderer{Component: c, spec: l, pools: l.Pools()}
 	r.addAll()
 }
@@ -69,7 +69,7 @@ func (r *renderer) addBudget(pool Pool, step string) {
 	if r.spec.Autoscale != nil {
 		instances = r.spec.Autoscale.MaxReplicas
 	}
-	name := r.Name
+	name := r.CopyPrefix()
 	if pool.Role != RoleEngine {
 		name += "-" + pool.Role
 	}
@@ -88,17 +88,13 @@ func (r *renderer) servingPods(pool Pool) map[string]string {
 
 // addReplicas adds interchangeable instances, as one Deployment.
 func (r *renderer) addReplicas(pool Pool, step string) {
-	deployment := r.Deployment(r.Name, pool.Role, pool.PodSettings, *pool.Count, r.engineTemplate(pool, r.enginePod(pool)))
-	if !render.HoldsDevices(deployment.Spec.Template.Spec) {
-		// The usual quarter of many instances would load several copies of the model at once.
-		deployment.Spec.Strategy.RollingUpdate.MaxSurge = new(intstr.FromInt32(1))
-	}
+	deployment := r.Deployment(r.CopyPrefix(), pool.Role, pool.PodSettings, *pool.Count, r.engineTemplate(pool, r.enginePod(pool)))
 	hpaMeta := *deployment.ObjectMeta.DeepCopy()
 	r.enqueue(&deployment.ObjectMeta, pool)
 	if r.spec.Autoscale != nil {
 		deployment.Spec.Replicas = nil
 	}
-	r.Add(step, deployment).AvoidGap = avoidGap
+	r.addEngines(step, deployment)
 	if r.spec.Autoscale != nil {
 		r.Add(step, render.Autoscaler(hpaMeta, r.spec.Autoscale)).Origin = r.Places.Origin(r.Path + ".autoscale")
 	}
@@ -119,7 +115,7 @@ func (r *renderer) instanceStep(pool Pool, index int32) string {
 }
 
 func (r *renderer) addInstance(pool Pool, index int32, step string) {
-	name, origin := pool.InstanceName(r.Name, index), r.Places.Origin(pool.Path(r.Path))
+	name, origin := pool.InstanceName(r.CopyPrefix(), index), r.Places.Origin(pool.Path(r.Path))
 	p := r.enginePod(pool)
 	p.Labels = map[string]string{labelInstanceNumber: decimal(index)}
 	selector := &metav1.LabelSelector{MatchLabels: component.Merged(r.Selector(pool.Role), p.Labels)}
@@ -139,8 +135,7 @@ func (r *renderer) addInstance(pool Pool, index int32, step string) {
 	deployment := r.Deployment(name, pool.Role, pool.PodSettings, 1, r.engineTemplate(pool, p))
 	deployment.Spec.Selector = selector
 	r.enqueue(&deployment.ObjectMeta, pool)
-	added := r.Add(step, deployment)
-	added.Origin, added.AvoidGap = origin, avoidGap
+	r.addEngines(step, deployment).Origin = origin
 }
 
 // engineTemplate finishes an engine's pod, and makes the wait as long as replacing it may take.

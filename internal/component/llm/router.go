@@ -55,17 +55,22 @@ func (r *renderer) addRouter() {
 		// It refuses to start with an empty list.
 		replicas = 0
 	}
-	r.DisruptionBudget(step, name, p, replicas)
-	deployment := r.Deployment(name, RoleRouter, router.PodSettings, replicas, r.PodTemplate(p))
+	ownName := r.CopyPrefix() + "-" + RoleRouter
+	r.DisruptionBudget(step, ownName, p, replicas)
+	deployment := r.Deployment(ownName, RoleRouter, router.PodSettings, replicas, r.PodTemplate(p))
 	r.Add(step, deployment).Origin = r.Places.Origin(at)
 }
 
 // routerGates hold a static router back until its whole list is ready: it would send requests to one that is still loading.
+// The router of a new copy waits too, so that it knows every instance by the time that it gets all of the traffic.
 func (r *renderer) routerGates() (gates []bundle.Gate) {
-	if !r.spec.IsStatic() {
+	if !r.spec.IsStatic() && !r.spec.isBlueGreen() {
 		return nil
 	}
 	for _, pool := range r.pools {
+		if !r.spec.Numbered(pool) {
+			return []bundle.Gate{{Step: r.Name}}
+		}
 		for index := range *pool.Count {
 			gates = append(gates, bundle.Gate{Step: r.instanceStep(pool, index)})
 		}
@@ -122,7 +127,7 @@ func (r *renderer) selectInstances(c *commandLine, pool Pool) {
 
 func (r *renderer) listInstances(c *commandLine, pool Pool) {
 	for index := range *pool.Count {
-		instance := pool.InstanceName(r.Name, index)
+		instance := pool.InstanceName(r.CopyPrefix(), index)
 		url := "http://" + component.Address(instance, r.Namespace, *r.spec.Port)
 		if *pool.Pods > 1 {
 			url = fmt.Sprintf("http://%s:%d", r.podHost(instance, 0), *r.spec.Port)
@@ -143,6 +148,8 @@ func (r *renderer) listInstances(c *commandLine, pool Pool) {
 // addPodReader adds an account that may watch the namespace's pods.
 func (r *renderer) addPodReader(step, name string) {
 	meta := r.Meta(name, RoleRouter, r.spec.Router.PodSettings)
+	// Every copy uses the one account.
+	delete(meta.Labels, bundle.LabelCopy)
 	rbac := rbacv1.SchemeGroupVersion.String()
 	for _, object := range []any{
 		&corev1.ServiceAccount{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ServiceAccount"}, ObjectMeta: meta},

@@ -44,7 +44,7 @@ func (l *LLM) validateRouter(v *component.Validator, name, llmPath string) {
 		return
 	}
 	at, router := llmPath+".router", l.Router
-	v.DerivedName(llmPath, name+"-"+RoleRouter, validation.DNS1035LabelMaxLength)
+	v.DerivedName(llmPath, l.longestPrefix(name)+"-"+RoleRouter, validation.DNS1035LabelMaxLength)
 	v.Pod(at, &router.PodSettings)
 	refuseNeeds(v, at, router.PodSettings)
 	v.Between(at+".replicas", *router.Replicas, 0, component.MaxReplicas)
@@ -62,7 +62,7 @@ func (l *LLM) validatePool(v *component.Validator, name, llmPath string, p Pool)
 		if *p.Pods > 1 {
 			limit = component.MaxStatefulSetName
 		}
-		v.DerivedName(llmPath, p.InstanceName(name, max(*p.Count-1, 0)), limit)
+		v.DerivedName(llmPath, p.InstanceName(l.longestPrefix(name), max(*p.Count-1, 0)), limit)
 	}
 	switch {
 	case p.Image != "":

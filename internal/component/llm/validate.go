@@ -40,6 +40,7 @@ func (l *LLM) Validate(v *component.Validator, name, at string) {
 	}
 	l.validateWeights(v, at)
 	l.validateShape(v, name, at)
+	l.validateStrategy(v, name, at)
 	for _, pool := range l.Pools() {
 		l.validatePool(v, name, at, pool)
 	}
