@@ -62,8 +62,8 @@ func (b *bench) checkTop(ctx context.Context, pods int) error {
 	if err := json.Unmarshal(out, &report); err != nil {
 		return err
 	}
-	if report.Total == nil || report.Total.Pods != int64(pods) || len(report.Warnings) > 0 {
-		return fmt.Errorf("want %d pods and no warning, got %+v and %q", pods, report.Total, report.Warnings)
+	if report.Total == nil || report.Total.Pods != int64(pods) || len(report.Warnings) != 1 || report.Total.CPU.Used == nil {
+		return fmt.Errorf("want %d pods with their usage, and only the warning that the fleet has no exporter, got %+v and %q", pods, report.Total, report.Warnings)
 	}
 	return nil
 }
