@@ -21,7 +21,7 @@ type Bundle struct {
 	Objects    []Object    `json:"objects,omitempty"`
 	Ports      []Port      `json:"ports,omitempty"`
 	Secrets    []Secret    `json:"secrets,omitempty"`
-	// Pins are values chosen at first install. They come back through Memory.
+	// Pins are values that later runs need and cannot work out again. They come back through Memory.
 	Pins map[string]string `json:"pins,omitempty"`
 	// Lowered names the checks whose errors count as warnings.
 	Lowered []string `json:"lowered,omitempty"`
@@ -31,6 +31,19 @@ type Bundle struct {
 	Inherited []Ref `json:"-"`
 	// Warnings are about the input, and are printed by every command that renders.
 	Warnings []string `json:"-"`
+	// Places finds the keys of the input. It is nil in a bundle that was read back from a revision.
+	Places Places `json:"-"`
+}
+
+// Places says where the key at a path was typed.
+type Places interface{ Origin(path string) Origin }
+
+// OriginOf returns the place of a key below an origin, or that origin if the input is not at hand.
+func (b *Bundle) OriginOf(parent Origin, key string) Origin {
+	if b.Places == nil {
+		return parent
+	}
+	return b.Places.Origin(parent.Path + "." + key)
 }
 
 // Component is a unit that the user named, and that status reports on.

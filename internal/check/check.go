@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/lookup"
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
@@ -43,6 +44,8 @@ type Consent struct{ Flag, Usage string }
 type Input struct {
 	Plan   *plan.Plan
 	Policy Policy
+	// Lookups asks outside the cluster. It outlasts the plan, so that planning again costs no more time.
+	Lookups *lookup.Session
 	// Reviews are the findings of the checks that ran while the plan was made.
 	Reviews finding.Reviews
 

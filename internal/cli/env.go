@@ -10,6 +10,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/lookup"
 	"github.com/mlplat/kubectl-mlplat/internal/ui"
 )
 
@@ -17,6 +18,7 @@ import (
 type env struct {
 	ui.Streams
 	connection *genericclioptions.ConfigFlags
+	offline    bool
 }
 
 func newEnv(streams ui.Streams) *env {
@@ -39,6 +41,14 @@ func (e *env) client() (*kube.Client, error) {
 		return nil, exit.With(exit.Usage, err)
 	}
 	return e.clientFor(config)
+}
+
+// lookups is the way to hubs and registries, or nil under --offline.
+func (e *env) lookups() *lookup.Session {
+	if e.offline {
+		return nil
+	}
+	return &lookup.Session{}
 }
 
 // clientFor connects with a given configuration.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,7 @@ import (
 type initOptions struct {
 	path    string
 	starter stack.Starter
+	cards   cardFlags
 }
 
 func newInit(env *env) *cobra.Command {
@@ -29,7 +31,9 @@ func newInit(env *env) *cobra.Command {
 		Short: "Write a commented stack file to start from",
 		Long: `Write a commented stack file with one component, and beside it the schema from which editors complete keys.
 
-On a terminal it asks for what the flags leave open; elsewhere it takes the defaults. It never overwrites a file.`,
+On a terminal it asks for what the flags leave open; elsewhere it takes the defaults. It never overwrites a file.
+
+For a model it works out the accelerators and the flags with which it starts, as fit does.`,
 		Example: `  # Answer three questions and get ./mlplat.yaml
   kubectl mlplat init
 
@@ -40,18 +44,19 @@ On a terminal it asks for what the flags leave open; elsewhere it takes the defa
   kubectl mlplat init --kind kafka -f -`,
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(*cobra.Command, []string) error { return o.run(env) },
+		RunE:              func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), env) },
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&o.path, "filename", "f", stack.DefaultFile, "File to write, or - for standard output")
 	flags.StringVar(&o.starter.Name, "name", "", "Name of the release (default: the folder's)")
 	choiceFlag(cmd, &o.starter.Kind, "kind", "", "Kind of the component, by default app", stack.StarterKinds()...)
 	flags.StringVar(&o.starter.Image, "image", "", "Image of the component")
-	flags.StringVar(&o.starter.Model, "model", "", "Hugging Face id of the model; implies --kind llm")
+	flags.StringVar(&o.starter.Model, "model", "", "Hugging Face id or folder of the model; implies --kind llm")
+	o.cards.register(cmd)
 	return cmd
 }
 
-func (o *initOptions) run(env *env) error {
+func (o *initOptions) run(ctx context.Context, env *env) error {
 	if info, err := os.Stat(o.path); o.path == "" || err == nil && info.IsDir() || strings.HasSuffix(o.path, "/") {
 		o.path = filepath.Join(o.path, stack.DefaultFile)
 	}
@@ -59,7 +64,16 @@ func (o *initOptions) run(env *env) error {
 	if _, err := os.Lstat(o.path); err == nil && o.path != "-" {
 		return exit.Errorf(exit.Usage, "%s already exists, and init never overwrites; name another file with -f", o.path)
 	}
-	text, err := o.complete(env)
+	starter, err := o.complete(env)
+	if err != nil {
+		return err
+	}
+	if starter.Model != "" {
+		if starter.Sizing, err = o.size(ctx, env, starter.Model); err != nil {
+			return err
+		}
+	}
+	text, err := starter.Text()
 	if err != nil {
 		return err
 	}
@@ -84,11 +98,11 @@ func (o *initOptions) run(env *env) error {
 	return nil
 }
 
-// complete settles what the flags left open, by asking if somebody is there, and returns the file's text.
-func (o *initOptions) complete(env *env) ([]byte, error) {
+// complete settles what the flags left open, by asking if somebody is there.
+func (o *initOptions) complete(env *env) (stack.Starter, error) {
 	folder, err := filepath.Abs(filepath.Dir(o.path))
 	if err != nil {
-		return nil, err
+		return stack.Starter{}, err
 	}
 	typed, s := o.starter, o.starter
 	if typed.Model != "" {
@@ -98,8 +112,8 @@ func (o *initOptions) complete(env *env) ([]byte, error) {
 	s.Kind = typed.WithDefaults().Kind
 	s.Namespace = env.namespaceFlag()
 	prompter := ui.NewPrompter(env.Streams)
-	if text, err := s.Text(); err != nil || prompter == nil || o.path == "-" {
-		return text, err
+	if _, err := s.Text(); err != nil || prompter == nil || o.path == "-" {
+		return s, err
 	}
 
 	// ask does nothing after a failure, for a flag that was typed, or where the kind has no default to offer.
@@ -123,10 +137,7 @@ func (o *initOptions) complete(env *env) ([]byte, error) {
 	ask(fmt.Sprintf("First component [%s]", strings.Join(kinds.allowed, "/")), &s.Kind, typed.Kind, s.Kind, kinds.Set)
 	ask("Image", &s.Image, typed.Image, s.WithDefaults().Image, loadsWith(&s.Image))
 	ask("Model on Hugging Face", &s.Model, typed.Model, s.WithDefaults().Model, loadsWith(&s.Model))
-	if err != nil {
-		return nil, err
-	}
-	return s.Text()
+	return s, err
 }
 
 // createFile writes a new file, and fails with fs.ErrExist if there is one.

@@ -89,11 +89,13 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 	})
 	env.connection.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().Uint8VarP(&verbosity, "v", "v", 0, "The `level` of logging: 2 shows retries, 6 requests, 7 their headers, 8 to 10 their bodies. Secrets and credentials are masked")
+	root.PersistentFlags().BoolVar(&env.offline, "offline", false, "Look nothing up outside the cluster: no model hub and no image registry")
 	completeFlag(root, "namespace", completeNamespaces(env))
 	completeFlag(root, "context", completeContexts(env))
 
 	root.AddCommand(
 		newInit(env),
+		newFit(env),
 		newRender(env),
 		newDiff(env),
 		newDeploy(env),

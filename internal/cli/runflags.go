@@ -68,7 +68,7 @@ func (f *runFlags) run(cmd *cobra.Command, env *env, request deploy.Request) err
 	if err != nil {
 		return err
 	}
-	runner := deploy.Runner{Client: client, Console: env.Streams}
+	runner := deploy.Runner{Client: client, Console: env.Streams, Lookups: env.lookups()}
 	if prompter := ui.NewPrompter(env.Streams); prompter != nil && !f.stdinUsed {
 		runner.Asker = prompter
 	}

@@ -27,6 +27,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			// An unset KUBECONFIG would be looked for in the home folder.
 			env.Setenv("KUBECONFIG", env.WorkDir+"/kubeconfig")
+			env.Setenv("MLPLAT_OFFLINE", "true")
 			return nil
 		},
 	})

@@ -79,7 +79,7 @@ func (r *run) planGoal(ctx context.Context, g *goal, checks []check.Check) (*pro
 
 func (r *run) check(ctx context.Context, p *proposal, checks []check.Check) (check.Result, error) {
 	input := check.Input{
-		Plan: p.plan, Policy: r.Checks, Reviews: p.reviews, Thorough: r.DryRun, Waits: r.Wait,
+		Plan: p.plan, Policy: r.Checks, Lookups: r.Lookups, Reviews: p.reviews, Thorough: r.DryRun, Waits: r.Wait,
 		Adopt: r.Adopt, ForceConflicts: r.ForceConflicts, CreateNamespace: r.CreateNamespace, Consents: r.Consents,
 		Collisions: p.ports.collisions, PortsUnknown: p.ports.unknown, DropsRecords: p.isDelete(),
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/lookup"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
@@ -27,6 +28,8 @@ type Runner struct {
 	Console Console
 	// Asker is nil when nobody is there to answer.
 	Asker Asker
+	// Lookups is nil if nothing outside the cluster may be asked.
+	Lookups *lookup.Session
 }
 
 // run is one request under way. It keeps what must outlast a plan that has to be made again.

@@ -115,7 +115,7 @@ func TestVerdicts(t *testing.T) {
 		{run{model: "encoder", card: "H100"}, fit.Unknown, "not a decoder-only", ""},
 
 		{run{model: "8B", card: "L4", engine: "sglang"}, fit.Tight, "probably not", "--chunked-prefill-size 2048 --context-length 19456"},
-		{run{model: "32B", card: "H100", engine: "sglang"}, fit.Tight, "capped at", "--context-length 27648"},
+		{run{model: "32B", card: "H100", engine: "sglang"}, fit.Tight, "capped at", "--context-length 14336"},
 		{run{model: "32B", card: "L4", engine: "sglang"}, fit.No, "--mem-fraction-static", ""},
 		{run{model: "32B", card: "H200", engine: "sglang", args: "--context-length 65536"}, fit.No, "limit", "--context-length 40960"},
 		{run{model: "awq", card: "T4", engine: "sglang", args: "--dtype bfloat16 --context-length 8192"}, fit.Fits, "", ""},

@@ -22,7 +22,8 @@ func (o outlook) driverContext() float64 { return o.pick(0.2, 0.5, 0.6) * gib }
 
 // total is the memory that an engine sees. The driver keeps some of what the label says.
 func (o outlook) total(card device.Accelerator) float64 {
-	label, usable := float64(card.UnitMemory()), float64(card.Usable)
+	label := float64(card.UnitMemory())
+	usable := min(float64(card.Usable), label)
 	switch {
 	case card.Partition != "" || card.Sharing == device.MPS:
 		// A size that is read from a profile's name, such as 1g.10gb, is rounded up.
@@ -31,7 +32,7 @@ func (o outlook) total(card device.Accelerator) float64 {
 		return label - o.pick(0, 0, 0.5)*gib
 	case card.Vendor == device.Ascend:
 		return label - o.pick(0, 3, 3.5)*gib
-	case usable > 0 && usable <= label:
+	case usable > 0:
 		// With error correction off, a card has more than its kind usually does.
 		return o.pick(max(usable, label-0.4*gib), usable, usable)
 	default:

@@ -31,9 +31,9 @@ func Number(n int) string {
 
 // ParseMemory reads a card's memory, such as 80Gi or 23034Mi. Cards that are sold as 80GB have 80 GiB, so G is Gi too.
 func ParseMemory(text string) (int64, error) {
-	if match := regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?) ?([MG])i?B?$`).FindStringSubmatch(text); match != nil {
+	if match := regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?) ?(?:([MG])i?B?)?$`).FindStringSubmatch(text); match != nil {
 		bytes, _ := strconv.ParseFloat(match[1], 64)
-		bytes *= map[string]float64{"m": mib, "M": mib, "g": gib, "G": gib}[match[2]]
+		bytes *= map[string]float64{"": 1, "m": mib, "M": mib, "g": gib, "G": gib}[match[2]]
 		if bytes >= 256*mib && bytes <= 4096*gib {
 			return int64(bytes), nil
 		}

@@ -37,6 +37,7 @@ func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 		return nil, err
 	}
 	c.ImageMirrors.Apply(rendered)
+	rendered.Places = c.places
 	rendered.Lowered = c.checksAt("warning")
 	rendered.Strict = c.checksAt("strict")
 	rendered.Warnings = slices.Concat(c.Warnings, rendered.Warnings)

@@ -30,6 +30,8 @@ type Starter struct {
 	Kind string
 	// Image and Model may be empty, for their kind's default.
 	Image, Model string
+	// Sizing are lines that name the model and give it accelerators, in place of the kind's own.
+	Sizing []string
 }
 
 // starterSections lists what a starter can hold, the default first.

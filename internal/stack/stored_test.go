@@ -107,7 +107,7 @@ func renderedWithoutPlaces(t *testing.T, input source.Source) *bundle.Bundle {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rendered.Warnings = nil
+	rendered.Warnings, rendered.Places = nil, nil
 	for i := range rendered.Components {
 		rendered.Components[i].Origin = bundle.Origin{}
 	}

@@ -56,7 +56,7 @@ func (b *bench) measure(ctx context.Context, argv []string) (s sample, err error
 func (b *bench) output(ctx context.Context, argv ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stderr, cmd.Env = b.dir, &stderr, []string{"HOME=" + b.dir, "KUBECONFIG=" + b.kubeconfig}
+	cmd.Dir, cmd.Stderr, cmd.Env = b.dir, &stderr, []string{"HOME=" + b.dir, "KUBECONFIG=" + b.kubeconfig, "MLPLAT_OFFLINE=true"}
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that the go-between ends its child
 	out, err := cmd.Output()
 	if err != nil {

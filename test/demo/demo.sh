@@ -11,8 +11,10 @@ variables=$("$bin/sandbox" env --dir "$sandbox")
 eval "$variables"
 
 # None of the user's variables or settings get through, since those could name a real cluster.
+# The demo asks no hub or registry: its models' configs lie in a Hugging Face cache, and its images are made up.
 kubectl() {
-  env -i HOME="$sandbox" KUBECONFIG="$KUBECONFIG" PATH="$PATH" TERM="${TERM:-dumb}" ${NO_COLOR:+NO_COLOR=1} kubectl "$@"
+  env -i HOME="$sandbox" KUBECONFIG="$KUBECONFIG" PATH="$PATH" TERM="${TERM:-dumb}" ${NO_COLOR:+NO_COLOR=1} \
+    MLPLAT_OFFLINE=true MLPLAT_SKIP_CHECK=image HF_HUB_CACHE=test/demo/hub kubectl "$@"
 }
 
 # show TITLE EXIT-CODE ARGUMENTS... prints a command, runs it, and stops the demo if it ends otherwise than told.
@@ -36,6 +38,8 @@ if kubectl mlplat history shop >/dev/null 2>&1; then
   kubectl mlplat delete shop --yes >/dev/null 2>&1
 fi
 
+show "A 72B model does not fit one H100. That is known before any pod holds a card." 3 deploy -f test/demo/chat.yaml
+show "How many cards does it need, and where is there room?" 0 fit Qwen/Qwen2.5-72B
 show "Another team holds the node port that the stack asks for, so nothing is changed." 3 deploy -f $stack --on-conflict=fail
 show "Take a free port instead. On a terminal, a plain deploy asks." 0 deploy -f $stack --on-conflict=auto
 show "Eight decode instances fit neither the quota nor the nodes." 3 scale shop qwen.decode=8

@@ -34,7 +34,11 @@ func TestDemo(t *testing.T) {
 	// The second round finds the first one's sandbox and release.
 	for round := 1; round <= 2; round++ {
 		output := run("sh", "test/demo/demo.sh", bin, sandbox)
-		for _, want := range []string{`team-b/dashboard`, `web\s.*Ready.*30081`, `(?m)^team-a\s.*\b12\b`, `(?m)^team-b\s.*\b16\b`, `VRAM\nteam-b\s+deployment/embedder\s.*\s0%`} {
+		for _, want := range []string{
+			`cannot start on 1 x H100`, `fix: set accelerators: 4`, `(?m)^4 x H100 .* fits .* 4 on gpu-`, `For 4 x H100, paste`,
+			`team-b/dashboard`, `web\s.*Ready.*30081`, `(?m)^team-a\s.*\b12\b`, `(?m)^team-b\s.*\b16\b`,
+			`VRAM\nteam-b\s+deployment/embedder\s.*\s0%`,
+		} {
 			if !regexp.MustCompile(want).MatchString(output) {
 				t.Errorf("round %d: want %s in:\n%s", round, want, output)
 			}

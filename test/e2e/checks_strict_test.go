@@ -40,7 +40,7 @@ func TestChecksMadeStrictByFlagsAndVariables(t *testing.T) {
 		code            int
 	}{
 		{"", "--strict=capacity", 0},
-		{"", "--strict --skip-check=scheduler", 0},
+		{"", "--strict --skip-check=scheduler,image", 0},
 		{"", "--strict=scheduler --skip-check=scheduler", 2},
 		{"", "--strict=sheduler", 2},
 		{"MLPLAT_STRICT=true", "", 3},

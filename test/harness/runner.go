@@ -43,6 +43,12 @@ func (r Runner) Env(variables ...string) Runner {
 	return r
 }
 
+// Online turns on the checks image and model, with the hub at this URL. Only loopback can be reached:
+// any other request goes to the hub as if it were a proxy, and fails there.
+func (r Runner) Online(hub string) Runner {
+	return r.Env("MLPLAT_OFFLINE=false", "MLPLAT_SKIP_CHECK=", "HF_ENDPOINT="+hub, "HTTP_PROXY="+hub, "HTTPS_PROXY="+hub)
+}
+
 // AlsoKubeconfig adds a file to KUBECONFIG, behind the one that the harness writes.
 func (r Runner) AlsoKubeconfig(path string) Runner {
 	r.merged = slices.Concat(r.merged, []string{path})
@@ -103,7 +109,11 @@ func (r Runner) environment(config *rest.Config) []string {
 	f.Check(clientcmd.WriteToFile(*sandbox.NewKubeconfig(config, f.Namespace), kubeconfig))
 	kubeconfig = strings.Join(append([]string{kubeconfig}, r.merged...), ":")
 	path := strings.Join([]string{filepath.Dir(f.Plugin()), f.Cluster.Bin, os.Getenv("PATH")}, ":")
-	return append([]string{"HOME=" + f.Home, "KUBECONFIG=" + kubeconfig, "PATH=" + path, "TERM=xterm-256color"}, r.env...)
+	// No run asks a hub or a registry, or remarks that it could not, unless its test says so with Online.
+	return append([]string{
+		"HOME=" + f.Home, "KUBECONFIG=" + kubeconfig, "PATH=" + path, "TERM=xterm-256color",
+		"MLPLAT_OFFLINE=true", "MLPLAT_SKIP_CHECK=image,model",
+	}, r.env...)
 }
 
 func (r Runner) newProcess(program string, args []string) *Process {

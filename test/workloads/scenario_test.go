@@ -86,7 +86,7 @@ func (s *scenario) kubectl(args ...string) result {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
 	defer cancel()
 	cmd := s.beside(ctx, slices.Concat([]string{filepath.Join(s.bin, "kubectl")}, args, []string{"--namespace", s.namespace})...)
-	cmd.Env = []string{"PATH=" + binDir, "HOME=" + binDir, "KUBECONFIG=" + s.kubeconfig}
+	cmd.Env = []string{"PATH=" + binDir, "HOME=" + binDir, "KUBECONFIG=" + s.kubeconfig, "MLPLAT_OFFLINE=true"}
 	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {

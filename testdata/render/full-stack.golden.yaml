@@ -17,6 +17,7 @@ components:
 namespace: default
 pins:
   kafka.events.replication: "3"
+  llms.qwen.model: '{"engine":"vllm","model":"Qwen/Qwen3-32B","roles":{"decode":{"resource":"nvidia.com/gpu"},"prefill":{"resource":"nvidia.com/gpu"}}}'
 ports:
 - component: web
   key: apps.web.nodePort

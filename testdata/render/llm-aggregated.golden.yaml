@@ -4,6 +4,8 @@ components:
   name: qwen
   startup: 1h24m0s
 namespace: default
+pins:
+  llms.qwen.model: '{"engine":"vllm","model":"Qwen/Qwen3-32B","roles":{"engine":{"resource":"nvidia.com/gpu"}}}'
 release: chat
 steps:
 - component: qwen

@@ -4,6 +4,8 @@ components:
   name: qwen
   startup: 42m0s
 namespace: default
+pins:
+  llms.qwen.model: '{"engine":"llama.cpp","model":"Qwen/Qwen3-0.6B-GGUF:Q8_0","roles":{"engine":{"resource":"nvidia.com/gpu"}}}'
 release: tiny
 steps:
 - component: qwen

@@ -12,6 +12,9 @@ components:
   name: triton
   startup: 42m0s
 namespace: default
+pins:
+  llms.ascend.model: '{"engine":"vllm","model":"Qwen/Qwen3-32B","onVolume":true,"roles":{"decode":{"resource":"huawei.com/Ascend910"},"prefill":{"resource":"huawei.com/Ascend910"}}}'
+  llms.routed.model: '{"engine":"vllm","model":"meta-llama/Llama-3.1-8B-Instruct","roles":{"engine":{"resource":"amd.com/gpu"}}}'
 release: shop
 steps:
 - component: ascend

@@ -4,6 +4,8 @@ components:
   name: deepseek
   startup: 2h24m0s
 namespace: default
+pins:
+  llms.deepseek.model: '{"engine":"vllm","model":"deepseek-ai/DeepSeek-R1","roles":{"engine":{"resource":"nvidia.com/gpu"}}}'
 release: reasoning
 steps:
 - component: deepseek

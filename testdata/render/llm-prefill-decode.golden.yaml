@@ -4,6 +4,8 @@ components:
   name: qwen
   startup: 42m0s
 namespace: default
+pins:
+  llms.qwen.model: '{"engine":"vllm","model":"Qwen/Qwen3-32B","roles":{"decode":{"resource":"nvidia.com/gpu"},"prefill":{"resource":"nvidia.com/gpu"}}}'
 release: assistant
 steps:
 - component: qwen

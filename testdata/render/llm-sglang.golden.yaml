@@ -4,6 +4,8 @@ components:
   name: kimi
   startup: 54m0s
 namespace: default
+pins:
+  llms.kimi.model: '{"engine":"sglang","model":"moonshotai/Kimi-K2-Instruct","onVolume":true,"roles":{"decode":{"resource":"nvidia.com/gpu"},"prefill":{"resource":"nvidia.com/gpu"}}}'
 ports:
 - component: kimi
   key: llms.kimi.nodePort

@@ -9,6 +9,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/capacity"
 	"github.com/mlplat/kubectl-mlplat/internal/check/data"
 	"github.com/mlplat/kubectl-mlplat/internal/check/downtime"
+	"github.com/mlplat/kubectl-mlplat/internal/check/image"
 	"github.com/mlplat/kubectl-mlplat/internal/check/namespace"
 	"github.com/mlplat/kubectl-mlplat/internal/check/ownership"
 	"github.com/mlplat/kubectl-mlplat/internal/check/ports"
@@ -19,6 +20,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/secrets"
 	"github.com/mlplat/kubectl-mlplat/internal/check/storage"
 	"github.com/mlplat/kubectl-mlplat/internal/component/kafka"
+	"github.com/mlplat/kubectl-mlplat/internal/component/llm"
 	"github.com/mlplat/kubectl-mlplat/internal/motor"
 )
 
@@ -46,6 +48,8 @@ func All() []check.Check {
 		admission.Check(),
 		quota.Check(),
 		references.Check(),
+		image.Check(),
+		llm.Check(),
 		capacity.Check(),
 		scheduler.Check(),
 		downtime.Check(),

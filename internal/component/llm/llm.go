@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/component"
+	"github.com/mlplat/kubectl-mlplat/internal/fit/checkpoint"
 )
 
 // The engines.
@@ -56,6 +57,11 @@ type LLM struct {
 	Engine string `json:"engine,omitempty"`
 	// Model is a Hugging Face id or a path in the container. With weights on a volume it only names the model.
 	Model string `json:"model,omitempty"`
+	// ModelInfo is a folder on this machine with the model's config.json, or its .gguf file, relative to the stack file.
+	// The check named model reads it instead of a hub.
+	ModelInfo string `json:"modelInfo,omitempty"`
+	// info is what ModelInfo held when the stack file was read.
+	info *checkpoint.Files
 	// ServedName is the model's name in the API. The default is model.
 	ServedName string `json:"servedName,omitempty"`
 	// Weights says where the model's files come from.
@@ -97,6 +103,10 @@ type Instances struct {
 	Parallelism Parallelism `json:"parallelism,omitzero"`
 	// RDMA gives each pod RDMA devices and the IPC_LOCK capability.
 	RDMA *RDMA `json:"rdma,omitempty"`
+	// AcceleratorProduct names the card, such as H100, for the check named model where no node's labels do. It selects no node.
+	AcceleratorProduct string `json:"acceleratorProduct,omitempty"`
+	// AcceleratorMemory is the memory of one such card, such as 80Gi, if it does not follow from the name.
+	AcceleratorMemory string `json:"acceleratorMemory,omitempty"`
 	// KVTransferConfig is JSON text that replaces the built-in value of vLLM's --kv-transfer-config.
 	KVTransferConfig string `json:"kvTransferConfig,omitempty"`
 }

@@ -67,6 +67,8 @@ func (i Instances) inherit(parent Instances) Instances {
 	i.Pods = cmp.Or(i.Pods, parent.Pods)
 	i.Parallelism = cmp.Or(i.Parallelism, parent.Parallelism)
 	i.RDMA = cmp.Or(i.RDMA, parent.RDMA)
+	i.AcceleratorProduct = cmp.Or(i.AcceleratorProduct, parent.AcceleratorProduct)
+	i.AcceleratorMemory = cmp.Or(i.AcceleratorMemory, parent.AcceleratorMemory)
 	return i
 }
 

@@ -31,6 +31,7 @@ func (l *LLM) Render(c *render.Component) {
 	l.chooseCopy(c)
 	r := &renderer{Component: c, spec: l, pools: l.Pools()}
 	r.addAll()
+	r.pinModel()
 }
 
 func (r *renderer) addAll() {

@@ -39,6 +39,7 @@ func (l *LLM) Validate(v *component.Validator, name, at string) {
 		return
 	}
 	l.validateWeights(v, at)
+	l.validateModel(v, at)
 	l.validateShape(v, name, at)
 	l.validateStrategy(v, name, at)
 	for _, pool := range l.Pools() {

@@ -1,0 +1,111 @@
+// Package podenv reads what a pod will find in its Secrets and ConfigMaps, once the plan has run.
+package podenv
+
+import (
+	"context"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/check"
+)
+
+// Reader reads each object once.
+type Reader struct {
+	read func(bundle.Ref) (map[string]string, error)
+}
+
+// NewReader returns a Reader for the inspection's namespace.
+func NewReader(ctx context.Context, in *check.Inspection) Reader {
+	return Reader{read: check.OncePerKey(func(ref bundle.Ref) (map[string]string, error) {
+		if change := in.Plan.Change(ref); change != nil && change.Manifest != nil {
+			return dataOf(change.Manifest)
+		}
+		core := in.Client.Typed.CoreV1()
+		if ref.Kind == "Secret" {
+			secret, err := core.Secrets(in.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+			return secretData(secret), err
+		}
+		configMap, err := core.ConfigMaps(in.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+		return configMap.Data, err
+	})}
+}
+
+func dataOf(object *unstructured.Unstructured) (map[string]string, error) {
+	if object.GetKind() != "Secret" {
+		data, _, err := unstructured.NestedStringMap(object.Object, "data")
+		return data, err
+	}
+	secret, err := bundle.As[corev1.Secret](object)
+	if err != nil {
+		return nil, err
+	}
+	return secretData(secret), nil
+}
+
+func secretData(secret *corev1.Secret) map[string]string {
+	data := map[string]string{}
+	for key, value := range secret.Data {
+		data[key] = string(value)
+	}
+	maps.Copy(data, secret.StringData)
+	return data
+}
+
+// Secret returns a Secret's entries, or none if it is missing or may not be read. The check named references reports that.
+func (r Reader) Secret(name string) map[string]string {
+	data, _ := r.read(bundle.Ref{Kind: "Secret", Name: name})
+	return data
+}
+
+// Environment is a container's variables, as far as they can be read.
+type Environment struct {
+	Values map[string]string
+	// Unread names the variables whose source is missing or may not be read.
+	Unread []string
+	// Partial means that an envFrom could not be read, so there may be any other variable.
+	Partial bool
+}
+
+// Environment resolves a container's env and envFrom. Variables from the pod's own fields are left out.
+func (r Reader) Environment(container *corev1.Container) Environment {
+	env := Environment{Values: map[string]string{}}
+	for _, from := range container.EnvFrom {
+		var ref bundle.Ref
+		switch {
+		case from.SecretRef != nil:
+			ref = bundle.Ref{Kind: "Secret", Name: from.SecretRef.Name}
+		case from.ConfigMapRef != nil:
+			ref = bundle.Ref{Kind: "ConfigMap", Name: from.ConfigMapRef.Name}
+		}
+		data, err := r.read(ref)
+		env.Partial = env.Partial || err != nil
+		for key, value := range data {
+			env.Values[from.Prefix+key] = value
+		}
+	}
+	for _, variable := range container.Env {
+		var data map[string]string
+		var key string
+		switch from := variable.ValueFrom; {
+		case from == nil:
+			data = map[string]string{key: variable.Value}
+		case from.SecretKeyRef != nil:
+			data, key = r.Secret(from.SecretKeyRef.Name), from.SecretKeyRef.Key
+		case from.ConfigMapKeyRef != nil:
+			data, _ = r.read(bundle.Ref{Kind: "ConfigMap", Name: from.ConfigMapKeyRef.Name})
+			key = from.ConfigMapKeyRef.Key
+		default:
+			continue
+		}
+		if value, found := data[key]; found {
+			env.Values[variable.Name] = value
+		} else {
+			env.Unread = append(env.Unread, variable.Name)
+		}
+	}
+	return env
+}
