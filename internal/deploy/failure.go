@@ -27,8 +27,10 @@ func (r *run) afterFailure(ctx context.Context, p *proposal, done progress, resu
 		return r.rollBackFailure(ctx, good, result, failure)
 	case good == 0:
 		return fmt.Errorf("%w%s", failure, describeHeldCards(p.plan, done))
-	default:
+	case good == result.Revision:
 		return failure
+	default:
+		return fmt.Errorf("%w\nTo return to the last revision that was ready: kubectl mlplat rollback %s --to %d -n %s", failure, result.Release, good, result.Namespace)
 	}
 }
 

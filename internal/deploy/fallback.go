@@ -89,8 +89,8 @@ func (w *waiter) actOn(verdict room.Verdict, change *plan.Change) error {
 	case verdict.Refusal == "" || verdict.Fits && !isNew:
 	case !verdict.Fits && w.plan.ReplacesCopy(change.Component):
 		return exit.Errorf(exit.NotReady, "there is no room for a second copy of %s, so the old one keeps serving. The scheduler says: %s\n"+
-			"Free room and deploy again, or choose the strategy RollingUpdate. 'kubectl mlplat rollback %s -n %s' removes the half-placed copy",
-			change.Component, verdict.Refusal, w.plan.Bundle.Release, w.plan.Bundle.Namespace)
+			"Free room and deploy again, or choose the strategy RollingUpdate. The new copy keeps what it has got until then, or until a rollback",
+			change.Component, verdict.Refusal)
 	case !verdict.Fits && change.KeepsSurge:
 		warn("its strategy allows no pod to be unavailable")
 	case !verdict.Fits:

@@ -29,7 +29,7 @@ func TestABrokenUpdateLeavesTheOnlyInstanceServing(t *testing.T) {
 	f.MustRun("deploy")
 
 	llms(`q: {model: m, image: "e:missing"}`)
-	editor.Run("deploy").Exits(4)
+	editor.Run("deploy").Exits(4).Says("kubectl mlplat rollback shop --to 1")
 	expectReadyImage(f, "q", "e:1")
 
 	// The broken pod holds the spare card for a moment, which is no reason to stop the good one.
