@@ -110,7 +110,12 @@ func (x *execution) remove(ctx context.Context, op *plan.Operation) error {
 	if op.Verb == plan.Orphan {
 		dependents = metav1.DeletePropagationOrphan
 	}
-	if err := x.client.Delete(ctx, live, dependents); err != nil || op.Change.Action == plan.Deleted {
+	isJob := op.Change.Kind().RunsToEnd
+	if isJob {
+		// The Job then stays until its last pod is gone, so that no run can start a second beside it.
+		dependents = metav1.DeletePropagationForeground
+	}
+	if err := x.client.Delete(ctx, live, dependents); err != nil || op.Change.Action == plan.Deleted && !isJob {
 		return err
 	}
 	return wait.PollUntilContextCancel(ctx, removalPeriod, true, func(ctx context.Context) (bool, error) {

@@ -49,7 +49,7 @@ func (b *Bundle) OriginOf(parent Origin, key string) Origin {
 // Component is a unit that the user named, and that status reports on.
 type Component struct {
 	Name string `json:"name"`
-	// Kind is model, app, llm, kafka or motor.
+	// Kind is model, app, job, llm, kafka or motor.
 	Kind     string `json:"kind"`
 	Endpoint string `json:"endpoint,omitempty"`
 	// Startup is how long one step of it may take to become ready. Zero means the default.

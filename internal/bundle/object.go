@@ -29,6 +29,10 @@ type Object struct {
 	AvoidGap string `json:"-"`
 	// KeepsSurge means that the user would rather have no update than one that stops an old pod first.
 	KeepsSurge bool `json:"keepsSurge,omitempty"`
+	// Idempotent marks a Job that only brings something to the state that it describes. A rollback runs it again.
+	Idempotent bool `json:"idempotent,omitempty"`
+	// Result is how a Job is known to have ended with this manifest. A revision stores it beside the bundle.
+	Result JobResult `json:"-"`
 }
 
 // Ref names an object in the release's namespace, or a cluster-scoped one.

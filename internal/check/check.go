@@ -63,6 +63,8 @@ type Input struct {
 	SpareRecord bool
 	// DropsRecords means that the run deletes revisions.
 	DropsRecords bool
+	// RollsBack means that the run returns to an earlier revision.
+	RollsBack bool
 	// Waits means that the run will watch its workloads until they are ready.
 	Waits bool
 	// Thorough has unchanged workloads checked too.

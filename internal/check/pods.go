@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // ActivePods groups the pods that are neither finished nor on their way out by workload, those that a scale-in keeps first.
@@ -24,6 +25,18 @@ func ActivePods(pods []corev1.Pod) map[kinds.PodSetID][]*corev1.Pod {
 		slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Or(len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name)) })
 	}
 	return active
+}
+
+// WithoutEndingJobs leaves out the running pods of the Jobs that a plan waits for or replaces. They are about to make room.
+func WithoutEndingJobs(p *plan.Plan, pods []corev1.Pod) []corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool {
+		job := kinds.WorkloadOf(&pod)
+		if !kinds.Of(job.Kind).RunsToEnd {
+			return false
+		}
+		change := p.Change(job)
+		return change != nil && (change.Replaces || change.Action != plan.Deleted && !IsFinished(&pod))
+	})
 }
 
 // ContainersOf yields the init containers and then the others.

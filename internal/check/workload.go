@@ -80,6 +80,9 @@ func WorkloadsOf(p *plan.Plan, withUnchanged bool) ([]*Workload, error) {
 		if change.Action == plan.Unchanged && !withUnchanged {
 			continue
 		}
+		if change.Kind().RunsToEnd && !change.Runs() && change.Action != plan.Deleted {
+			continue
+		}
 		changed, err := workloadsIn(change, p.Answer(change))
 		if err != nil {
 			return nil, err
@@ -111,6 +114,8 @@ func workloadsIn(change *plan.Change, answer plan.Answer) ([]*Workload, error) {
 		switch {
 		case change.Action == plan.Deleted:
 			w.Replicas = 0
+		case change.Runs():
+			w.LiveReplicas = 0
 		case change.Action == plan.Unchanged && change.Live == nil:
 			w.LiveReplicas = w.Replicas
 		case change.Autoscaled && change.Live != nil:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
@@ -28,6 +30,7 @@ type progress struct {
 	// components is their last known state. It is nil if no rollout was followed.
 	components []health.ComponentStatus
 	placement  *health.Placement
+	jobs       map[string]bundle.JobResult
 }
 
 // commit makes an approved proposal true.
@@ -86,7 +89,11 @@ func (r *run) commitRevision(ctx context.Context, p *proposal) (progress, error)
 		return done, cmp.Or(r.store.Delete(closing, p.record.Number), err)
 	}
 	done.recorded = true
-	closeErr := r.store.SetOutcome(closing, p.record.Number, outcomeOf(p.plan, done.outcome, err))
+	var closeErr error
+	if !maps.Equal(done.jobs, p.bundle.JobResults()) {
+		closeErr = r.store.SetJobResults(closing, p.record.Number, done.jobs)
+	}
+	closeErr = cmp.Or(closeErr, r.store.SetOutcome(closing, p.record.Number, outcomeOf(p.plan, done.outcome, err)))
 	for _, expired := range p.history.Expired(p.lastGood()) {
 		closeErr = cmp.Or(closeErr, r.store.Delete(closing, expired.Number))
 	}

@@ -46,7 +46,7 @@ func (r *run) execute(ctx context.Context, p *proposal) (progress, error) {
 		var err error
 		done.outcome, err = apply.Resume(writing, r.Client, p.plan, done.outcome, &waiter{Tracker: tracker, run: r, plan: p.plan, podsBefore: podsBefore}, deadline)
 		cancel()
-		done.components, done.placement = tracker.Components(), tracker.Placement()
+		done.components, done.placement, done.jobs = tracker.Components(), tracker.Placement(), tracker.JobResults()
 		update(done.components)
 
 		noRoom, lacksRoom := errors.AsType[*noRoomError](err)

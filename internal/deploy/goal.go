@@ -87,6 +87,7 @@ func (r *run) render(ctx context.Context, t target, past records) (*goal, error)
 		return nil, err
 	}
 	maps.Copy(g.reviews, reviews)
+	plan.MarkSucceeded(g.bundle, past.last, g.snapshot)
 	for _, warning := range g.bundle.Warnings {
 		r.once(r.Console.Warnf, "%s", warning)
 	}

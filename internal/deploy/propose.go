@@ -81,7 +81,7 @@ func (r *run) check(ctx context.Context, p *proposal, checks []check.Check) (che
 	input := check.Input{
 		Plan: p.plan, Policy: r.Checks, Lookups: r.Lookups, Reviews: p.reviews, Thorough: r.DryRun, Waits: r.Wait,
 		Adopt: r.Adopt, ForceConflicts: r.ForceConflicts, CreateNamespace: r.CreateNamespace, Consents: r.Consents,
-		Collisions: p.ports.collisions, PortsUnknown: p.ports.unknown, DropsRecords: p.isDelete(),
+		Collisions: p.ports.collisions, PortsUnknown: p.ports.unknown, DropsRecords: p.isDelete(), RollsBack: p.returnsTo != 0,
 	}
 	if p.record != nil {
 		var err error

@@ -107,7 +107,12 @@ func notes(change *plan.Change) []string {
 	if change.Foreign {
 		notes = append(notes, "adopted")
 	}
-	if change.Replaces || change.Reselects {
+	if change.Interrupts() {
+		notes = append(notes, "stops the run under way")
+	}
+	if change.Runs() {
+		notes = append(notes, "runs again")
+	} else if change.Replaces || change.Reselects {
 		notes = append(notes, "replaced, since Kubernetes cannot make this change in place")
 	}
 	if from, to := plan.Replicas(change.Live), plan.Replicas(change.Manifest); from != to && !change.Autoscaled {

@@ -9,6 +9,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
@@ -40,10 +41,12 @@ func (b Rollback) goal(ctx context.Context, r *run, past records) (*goal, error)
 	if err != nil {
 		return nil, err
 	}
+	jobResults := revision.Bundle.JobResults()
 	g, err := r.render(ctx, target{source: stored, action: fmt.Sprintf("rollback to %d", record.Number), scaled: revision.Scaled}, past)
 	if err != nil {
 		return nil, err
 	}
+	plan.KeepSucceeded(g.bundle, jobResults)
 	g.returnsTo = record.Number
 	g.reviews[registry.Rollback] = warnOfFailedRevision(record, g.lastGood())
 	return g, nil

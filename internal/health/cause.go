@@ -68,11 +68,17 @@ func (v *view) causes(r *kinds.Rollout) []cause {
 		return nil
 	}
 	current, outdated := v.podsOf(r)
+	if r.JobFailure() != nil {
+		return []cause{v.failedJobCause(r, current)}
+	}
 	var causes []cause
 	if refusal, ok := v.creationFailure(r, len(current)+len(outdated)); ok {
 		causes = append(causes, refusal)
 	}
 	for _, pod := range current {
+		if kinds.Of(r.Ref.Kind).RunsToEnd {
+			pod = withoutFinishedContainers(pod)
+		}
 		if c, ok := v.diagnose(pod, kinds.Of(r.Ref.Kind).HasPeers); ok {
 			causes = append(causes, c)
 		}

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
@@ -96,13 +97,15 @@ func (v *view) count(s *ComponentStatus, planned plannedWorkload) {
 	s.Desired += live.Pods()
 	// Surge pods are not progress.
 	s.Ready += min(v.readyPods(live), live.Pods())
-	if changed := live.LastChange().UTC(); s.LastUpdated == nil || changed.After(*s.LastUpdated) {
+	if changed := live.LastChange().UTC(); changed.After(ptr.Deref(s.LastUpdated, time.Time{})) {
 		s.LastUpdated = &changed
 	}
 }
 
 func (v *view) readyPods(r *kinds.Rollout) int32 {
 	switch {
+	case v.hasSucceeded(r.Ref):
+		return r.Pods()
 	case !kinds.Of(r.Ref.Kind).Operated:
 		return r.Status.ReadyReplicas
 	case r.Done():
@@ -123,6 +126,10 @@ func (v *view) readyPods(r *kinds.Rollout) int32 {
 func (v *view) assess(ref bundle.Ref) (phase Phase, message string, isCause bool) {
 	r := v.rollouts[ref]
 	switch {
+	case r == nil && kinds.Of(ref.Kind).RunsToEnd && v.complete:
+		return Failed, fmt.Sprintf("%s is gone, and is not known to have succeeded: deploy to run it again", ref), true
+	case r == nil && kinds.Of(ref.Kind).RunsToEnd && !v.written[ref]:
+		return Deploying, fmt.Sprintf("%s has yet to run", ref), false
 	case r == nil && (v.complete || v.deleted[ref]):
 		return Failed, fmt.Sprintf("%s is missing: deploy again to restore it", ref), true
 	case r == nil:
@@ -150,6 +157,9 @@ func (v *view) assess(ref bundle.Ref) (phase Phase, message string, isCause bool
 
 // hadSettled reports whether an unready workload had finished its rollout before.
 func (v *view) hadSettled(r *kinds.Rollout) bool {
+	if kinds.Of(r.Ref.Kind).RunsToEnd {
+		return false
+	}
 	if r.Ref.Kind == kinds.Deployment {
 		return r.Progress() == "NewReplicaSetAvailable"
 	}

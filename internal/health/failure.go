@@ -13,6 +13,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/redact"
 )
 
@@ -30,6 +31,13 @@ const LogRemoved = "unable to retrieve container logs"
 type fatalCause struct {
 	cause
 	workload bundle.Ref
+}
+
+func (c fatalCause) headline() string {
+	if kinds.Of(c.workload.Kind).RunsToEnd {
+		return c.workload.String() + " failed, and the next deploy runs it again"
+	}
+	return c.workload.String() + " cannot become ready"
 }
 
 // fatalCauses returns the permanent causes, unless the workload has enough other pods to reach minReady.

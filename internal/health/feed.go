@@ -60,6 +60,10 @@ func PodSelector(b *bundle.Bundle) string {
 // Those that were adopted, or that an operator makes, need not.
 func selectsByRelease(workload *unstructured.Unstructured, release string) bool {
 	selected, _, _ := unstructured.NestedString(workload.Object, "spec", "selector", "matchLabels", bundle.LabelPartOf)
+	if kinds.Of(workload.GetKind()).RunsToEnd {
+		// A Job only ever has one template.
+		selected, _, _ = unstructured.NestedString(workload.Object, "spec", "template", "metadata", "labels", bundle.LabelPartOf)
+	}
 	manager, _, _ := unstructured.NestedString(workload.Object, "spec", "template", "metadata", "labels", bundle.LabelManagedBy)
 	return selected == release && manager == bundle.Manager
 }

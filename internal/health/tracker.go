@@ -72,8 +72,8 @@ func (t *Tracker) Wrote(object *unstructured.Unstructured) {
 	}
 	r := kinds.RolloutOf(object)
 	t.update(func() {
-		t.view.put(r)
 		t.view.written[r.Ref] = true
+		t.view.put(r)
 	})
 }
 
@@ -106,7 +106,7 @@ func (t *Tracker) Await(ctx context.Context, workloads []bundle.Ref, minReady in
 		due, recheck := firstSeen.due(fatal, time.Now())
 		for _, c := range due {
 			if !t.resolved(ctx, c.cause) {
-				return exit.Errorf(exit.NotReady, "%s cannot become ready:\n%s", c.workload, t.explain(ctx, c.cause))
+				return exit.Errorf(exit.NotReady, "%s:\n%s", c.headline(), t.explain(ctx, c.cause))
 			}
 			firstSeen.forget(c)
 		}

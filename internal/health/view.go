@@ -32,6 +32,8 @@ type view struct {
 
 	rollouts         map[bundle.Ref]*kinds.Rollout
 	written, deleted map[bundle.Ref]bool
+	// jobs has the digest of each planned Job.
+	jobs map[bundle.Ref]string
 
 	pods, replicaSets, events cache.Indexer
 }
@@ -50,11 +52,15 @@ func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
 		bundle:    b,
 		addresses: addressesOf(b, live),
 		rollouts:  map[bundle.Ref]*kinds.Rollout{}, written: map[bundle.Ref]bool{}, deleted: map[bundle.Ref]bool{},
+		jobs: map[bundle.Ref]string{},
 		pods: newIndexer(), replicaSets: newIndexer(), events: newIndexer(),
 	}
 	for _, object := range b.Objects {
 		if ref := object.Ref(); kinds.IsWorkload(ref.Kind) {
 			v.planned = append(v.planned, plannedWorkload{ref: ref, component: object.Component, manifest: object.Manifest})
+		}
+		if kinds.Of(object.Ref().Kind).RunsToEnd {
+			v.expectJob(object)
 		}
 	}
 	for _, object := range live {
@@ -67,6 +73,9 @@ func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
 
 // put keeps the newer of two sightings, since a watch can lag behind the answer to a write.
 func (v *view) put(r *kinds.Rollout) {
+	if v.isOtherRun(r) {
+		return
+	}
 	if known := v.rollouts[r.Ref]; known == nil || !newer(known.ResourceVersion, r.ResourceVersion) {
 		v.rollouts[r.Ref] = r
 		delete(v.deleted, r.Ref)
@@ -75,7 +84,7 @@ func (v *view) put(r *kinds.Rollout) {
 
 // drop forgets a workload that was absent at resourceVersion, unless it has been seen since.
 func (v *view) drop(ref bundle.Ref, resourceVersion string) {
-	if known := v.rollouts[ref]; known != nil && !newer(known.ResourceVersion, resourceVersion) {
+	if known := v.rollouts[ref]; known != nil && !newer(known.ResourceVersion, resourceVersion) && !v.hasSucceeded(ref) {
 		delete(v.rollouts, ref)
 		v.deleted[ref] = true
 	}

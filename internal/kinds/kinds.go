@@ -5,6 +5,7 @@ package kinds
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -32,6 +33,7 @@ const (
 	StatefulSet        = "StatefulSet"
 	DaemonSet          = "DaemonSet"
 	Pod                = "Pod"
+	Job                = "Job"
 	InferServiceSet    = "InferServiceSet"
 	Autoscaler         = "HorizontalPodAutoscaler"
 	DisruptionBudget   = "PodDisruptionBudget"
@@ -72,6 +74,8 @@ type Kind struct {
 	RollsOut bool
 	// Immutable means that the pods can change only by making the object anew.
 	Immutable bool
+	// RunsToEnd means that the pods do their work once and exit. They hold room only until then.
+	RunsToEnd bool
 	// HasPeers means that a pod may be a member of a quorum or a group, and exit when the others are late.
 	HasPeers bool
 	// Operated means that an operator makes the pods. They lack our labels, and the status does not count them.
@@ -157,6 +161,11 @@ func row(name string) Kind {
 	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
 		// Their server may be a workload that has yet to start, and must not be asked about the objects beside them.
 		return Kind{WriteOrder: WriteAutoscalers}
+	case Job:
+		return Kind{
+			Resource: batchv1.SchemeGroupVersion.WithResource("jobs"), WriteOrder: WriteWorkloads, RunsToEnd: true,
+			podSets: jobPods, remaining: remainingOfJob,
+		}
 	case InferServiceSet:
 		return Kind{
 			Resource:   schema.GroupVersionResource{Group: "mindcluster.huawei.com", Version: "v1", Resource: "inferservicesets"},

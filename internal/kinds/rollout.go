@@ -27,6 +27,8 @@ type Rollout struct {
 		UpdatedReplicas    int32              `json:"updatedReplicas"`
 		UpdateRevision     string             `json:"updateRevision"`
 		Conditions         []metav1.Condition `json:"conditions"`
+		// Ready counts a Job's pods that are at work.
+		Ready int32 `json:"ready"`
 	} `json:"status"`
 
 	Ref     bundle.Ref `json:"-"`
@@ -50,7 +52,7 @@ func RolloutOf(workload *unstructured.Unstructured) *Rollout {
 		counts(r, workload)
 	}
 	switch {
-	case r.DeletionTimestamp != nil:
+	case r.DeletionTimestamp != nil && !r.JobSucceeded():
 		r.Remaining = "being deleted"
 	case !r.Observed():
 		r.Remaining = "waiting for the cluster to act on it"
@@ -66,8 +68,11 @@ func (r *Rollout) Done() bool { return r.Remaining == "" }
 // Pods is how many pods the spec asks for.
 func (r *Rollout) Pods() int32 { return int32(CountPods(r.PodSets)) }
 
-// Observed reports whether the status describes the current spec.
+// Observed reports whether the status describes the current spec. A Job's always does, since its spec is fixed.
 func (r *Rollout) Observed() bool {
+	if Of(r.Ref.Kind).RunsToEnd {
+		return true
+	}
 	return r.Generation > 0 && r.Status.ObservedGeneration >= r.Generation
 }
 

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -75,7 +76,7 @@ func (t *Target) addWorkload(workload *unstructured.Unstructured, role string) (
 	})
 	sets, _ := kinds.PodSets(workload) // The server has accepted it, so it can be read.
 	for _, set := range sets {
-		roles = append(roles, set.ID.Role)
+		roles = append(roles, cmp.Or(set.ID.Role, set.Template.Labels[bundle.LabelComponent]))
 	}
 	return roles
 }

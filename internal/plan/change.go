@@ -94,7 +94,7 @@ func (c *Change) StartsPods() bool {
 	switch {
 	case !c.IsWorkload() || c.Action != Created && c.Action != Updated:
 		return false
-	case c.Live == nil || c.Restarts:
+	case c.Live == nil || c.Restarts || c.Runs():
 		return true
 	default:
 		return !c.Autoscaled && Replicas(c.Manifest) > Replicas(c.Live)

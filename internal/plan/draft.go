@@ -85,10 +85,15 @@ func Compare(in Input) *Draft {
 	for _, object := range in.Bundle.Objects {
 		ref := object.Ref()
 		change := &Change{Object: object, Live: in.Snapshot.Objects[ref], Unreadable: in.Snapshot.Forbidden[ref]}
+		change.fitToScope(in)
+		if change.Kind().RunsToEnd {
+			change.decideJob(in.Bundle.Release, recorded[ref].Result)
+			d.Changes = append(d.Changes, change)
+			continue
+		}
 		before := recorded[ref].Manifest
 		settled := before != nil && in.Last.Outcome.Complete() && equality.Semantic.DeepEqual(before.Object, object.Manifest.Object)
 
-		change.fitToScope(in)
 		change.stampSecrets(secrets, in.KeepPods)
 		change.markDigest()
 		change.noteReplacement(in)

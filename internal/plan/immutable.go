@@ -8,10 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 )
-
-// annotationDigest says which manifest an object that cannot be updated was made from.
-const annotationDigest = bundle.KeyPrefix + "digest"
 
 // markDigest makes a change to such an object visible. Comparing values cannot, since admission adds to its lists.
 func (c *Change) markDigest() {
@@ -22,12 +20,12 @@ func (c *Change) markDigest() {
 	encoded, _ := json.Marshal(c.Manifest.Object)
 	sum := sha256.Sum256(encoded)
 	c.Manifest = c.Manifest.DeepCopy()
-	_ = unstructured.SetNestedField(c.Manifest.Object, hex.EncodeToString(sum[:8]), "metadata", "annotations", annotationDigest)
+	_ = unstructured.SetNestedField(c.Manifest.Object, hex.EncodeToString(sum[:8]), "metadata", "annotations", kinds.AnnotationDigest)
 }
 
 // isFixed reports whether the object is one of the user's that can only be made anew.
 func (c *Change) isFixed() bool { return c.Verbatim && c.Kind().Immutable }
 
 func (c *Change) hasLiveDigest() bool {
-	return bundle.SameAt(c.Live, c.Manifest, "metadata", "annotations", annotationDigest)
+	return bundle.SameAt(c.Live, c.Manifest, "metadata", "annotations", kinds.AnnotationDigest)
 }

@@ -67,7 +67,7 @@ func (o *ordering) clearWayFor(change *Change) []*Operation {
 		return []*Operation{o.reselect(change)}
 	}
 	if !change.Replaces {
-		return nil
+		return []*Operation{o.awaitEarlierRun(change)}
 	}
 	removal := o.add(&Operation{Verb: Orphan, Change: change})
 	o.removals[change] = removal
@@ -113,7 +113,7 @@ func (o *ordering) await(verb Verb, workloads []*Change, minReady int32) *Operat
 func (o *ordering) freeRoomFirst() {
 	for _, handover := range o.Adjustments.FreeFirst {
 		giver, taker := o.Change(handover.From), o.Change(handover.To)
-		if giver != nil && giver.Live != nil && taker != nil {
+		if giver != nil && (giver.Live != nil || giver.Runs()) && taker != nil {
 			o.after(o.first(taker), o.freed(giver))
 		}
 	}
@@ -126,7 +126,7 @@ func (o *ordering) freed(change *Change) *Operation {
 		return o.writes[change.Ref()]
 	case change.Action == Deleted:
 		return o.await(AwaitGone, workloads, 0)
-	case change.Restarts:
+	case change.Restarts || change.Runs():
 		return o.await(AwaitReady, workloads, 0)
 	default:
 		return o.await(AwaitScaleIn, workloads, 0)

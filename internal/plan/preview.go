@@ -15,6 +15,9 @@ func Content(object *unstructured.Unstructured) *unstructured.Unstructured {
 	for _, field := range []string{"managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"} {
 		unstructured.RemoveNestedField(content.Object, "metadata", field)
 	}
+	if content.GetKind() == kinds.Job {
+		kinds.DropGeneratedSelector(content)
+	}
 	annotations := content.GetAnnotations()
 	delete(annotations, "deployment.kubernetes.io/revision")
 	delete(annotations, "kubectl.kubernetes.io/last-applied-configuration")

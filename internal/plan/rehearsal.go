@@ -32,7 +32,7 @@ type Conflict struct{ Field, Manager string }
 // rehearsed returns the change as the server's answer shows it to be. This is the one rule for "the same":
 // an object is unchanged if writing it would store nothing new, whatever defaults and webhooks make of it.
 func (c Change) rehearsed(answer Answer) *Change {
-	if c.Action != Updated {
+	if c.Action != Updated || c.Runs() {
 		return &c
 	}
 	if answer.Result == nil {

@@ -44,7 +44,11 @@ func (p *Plan) Timeout() time.Duration {
 func (p *Plan) longestGracePeriod(workloads []bundle.Ref) time.Duration {
 	var longest int64
 	for _, ref := range workloads {
-		seconds, _, _ := unstructured.NestedInt64(p.Snapshot.Objects[ref].Object, "spec", "template", "spec", "terminationGracePeriodSeconds")
+		workload := p.Snapshot.Objects[ref]
+		if workload == nil {
+			continue
+		}
+		seconds, _, _ := unstructured.NestedInt64(workload.Object, "spec", "template", "spec", "terminationGracePeriodSeconds")
 		longest = max(longest, seconds)
 	}
 	return time.Duration(longest) * time.Second

@@ -45,8 +45,9 @@ func (r *Revision) Secret() (*corev1.Secret, error) {
 	}
 	return &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{
-			Name:      SecretName(r.Bundle.Release, r.Number),
-			Namespace: r.Bundle.Namespace,
+			Name:        SecretName(r.Bundle.Release, r.Number),
+			Namespace:   r.Bundle.Namespace,
+			Annotations: jobAnnotations(r.Bundle),
 			Labels: map[string]string{
 				bundle.LabelManagedBy: bundle.Manager,
 				bundle.LabelPartOf:    r.Bundle.Release,

@@ -19,6 +19,7 @@ type Record struct {
 	// version is the Secret's resourceVersion.
 	version string
 	data    map[string][]byte
+	jobs    string
 	// mislabelled says why the Secret has no certain place in the history.
 	mislabelled error
 }
@@ -31,6 +32,7 @@ func RecordOf(secret *corev1.Secret) (Record, error) {
 		Outcome:   Outcome(secret.Labels[labelOutcome]),
 		version:   secret.ResourceVersion,
 		data:      secret.Data,
+		jobs:      secret.Annotations[annotationJobs],
 	}
 	name, number, named := parseSecretName(secret.Name)
 	record.Number = number
@@ -80,6 +82,7 @@ func (r Record) Open() (*Revision, error) {
 	}
 	// Later writes find the Secret by this number, also if it was restored under another.
 	revision.Number = r.Number
+	revision.Bundle.SetJobResults(decodeJobResults(r.jobs))
 	return revision, nil
 }
 

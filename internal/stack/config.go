@@ -12,6 +12,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/component"
 	"github.com/mlplat/kubectl-mlplat/internal/component/app"
+	"github.com/mlplat/kubectl-mlplat/internal/component/job"
 	"github.com/mlplat/kubectl-mlplat/internal/component/kafka"
 	"github.com/mlplat/kubectl-mlplat/internal/component/llm"
 	"github.com/mlplat/kubectl-mlplat/internal/component/model"
@@ -50,6 +51,8 @@ type Config struct {
 	Models map[string]*model.Model `json:"models,omitempty"`
 	// Apps are services and workers.
 	Apps map[string]*app.App `json:"apps,omitempty"`
+	// Jobs run to their end before what needs them starts.
+	Jobs map[string]*job.Job `json:"jobs,omitempty"`
 	// Kafka are Kafka clusters.
 	Kafka map[string]*kafka.Kafka `json:"kafka,omitempty"`
 	// LLMs are language models, served by vLLM, SGLang, llama.cpp or an image of your own.
@@ -85,6 +88,7 @@ func (c *Config) Components() []Component {
 	return slices.Concat(
 		section("model", "models", c.Models),
 		section("app", "apps", c.Apps),
+		section("job", "jobs", c.Jobs),
 		section("kafka", "kafka", c.Kafka),
 		section("llm", "llms", c.LLMs),
 	)

@@ -43,6 +43,9 @@ func (c *Config) CountsByPath(numbers map[string]int32) (map[string]int32, error
 	counts := c.Counts()
 	byPath := map[string]int32{}
 	for _, name := range slices.Sorted(maps.Keys(numbers)) {
+		if c.Jobs[name] != nil {
+			return nil, exit.Errorf(exit.Usage, "%s is a job, which runs once and has no count", name)
+		}
 		count, err := findCount(counts, name)
 		if err != nil {
 			return nil, exit.With(exit.Usage, err)

@@ -62,6 +62,8 @@ func stateOf(change *plan.Change, fields []string) State {
 		return Unreadable
 	case change.Action == plan.Deleted:
 		return Leftover
+	case change.Live == nil && change.Result == bundle.JobSucceeded:
+		return ""
 	case change.Live == nil && change.ClaimOf == bundle.Ref{}:
 		return Missing
 	case change.Live != nil && change.Live.GetDeletionTimestamp() != nil:

@@ -45,16 +45,22 @@ func (s Streams) EncodeDiff(format string, p *plan.Plan) error {
 
 // Diff prints a unified diff for each write of a plan, and then the workloads whose pods would restart.
 func (s Streams) Diff(p *plan.Plan) error {
-	var restarts []string
+	var restarts, jobs []string
 	for _, change := range p.OrderedWrites() {
 		diff, err := unifiedDiff(p, change)
 		if err != nil {
 			return err
 		}
 		s.printUnified(diff)
+		if change.Runs() {
+			jobs = append(jobs, objectName(change.Ref()))
+		}
 		if change.Restarts {
 			restarts = append(restarts, fmt.Sprintf("%s (%s)", objectName(change.Ref()), phrase.Count(int(plan.Replicas(change.Live)), "pod")))
 		}
+	}
+	if len(jobs) > 0 {
+		fmt.Fprintf(s.Out, "\nJobs that will run: %s\n", strings.Join(jobs, ", "))
 	}
 	switch {
 	case len(restarts) > 0:

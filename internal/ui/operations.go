@@ -6,6 +6,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/deploy"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
@@ -37,6 +38,8 @@ func (s Streams) describeOperation(op deploy.Operation, isLast bool) string {
 		text = "wait until everything is ready"
 	case op.Verb == plan.AwaitReady && op.MinReady > 0:
 		text = fmt.Sprintf("wait for %s of %s", phrase.Count(int(op.MinReady), "ready pod"), objects)
+	case op.Verb == plan.AwaitReady && len(op.Objects) == 1 && kinds.Of(op.Objects[0].Kind).RunsToEnd:
+		text = "wait for " + objects + " to finish"
 	case op.Verb == plan.AwaitReady:
 		text = "wait for " + objects + " to be ready"
 	case op.Verb == plan.AwaitGone:

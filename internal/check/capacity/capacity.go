@@ -47,7 +47,7 @@ func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 	if err := r.Tolerate(in.EachPod(c.empty, c.occupy)); err != nil {
 		return err
 	}
-	c.settle(pods)
+	c.settle(check.WithoutEndingJobs(in.Plan, pods))
 	fitting := c.judge(r)
 	if r.Refuses() {
 		return nil
@@ -97,10 +97,14 @@ func (c *cluster) mustFit(d *demand) bool {
 
 // judge reports what cannot be placed at the end of the run, and returns the demands that can.
 func (c *cluster) judge(r *check.Report) []*demand {
-	var binding, lenient []*demand
+	var binding, lenient, jobs []*demand
 	for _, d := range c.demands {
 		switch {
 		case d.unplaced() == 0:
+		case d.Change.Runs():
+			// It is gone by the end of the run, so here it need only fit beside the pods that stay throughout.
+			refuse := func(short []*demand) bool { return !d.queued() && c.refusalStands(short) }
+			jobs = append(jobs, c.reportShortages(r, []*demand{d}, refuse)...)
 		case d.queued() || !c.mustFit(d):
 			lenient = append(lenient, d)
 		default:
@@ -118,5 +122,5 @@ func (c *cluster) judge(r *check.Report) []*demand {
 			all = c.reportShortages(r, slices.Concat(binding, lenient), func([]*demand) bool { return false })
 		}
 	}
-	return all
+	return append(all, jobs...)
 }

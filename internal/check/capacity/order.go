@@ -100,6 +100,8 @@ func (d *demand) podsIn(phase handover.Phase, atEnd bool) (old, added int) {
 	switch {
 	case phase == handover.Waiting:
 		return placed, 0
+	case phase == handover.Done && d.Change.Runs():
+		return 0, 0
 	case phase == handover.Surging && d.Change.Replaces:
 		return placed, d.Replicas
 	case phase == handover.Surging && atEnd:

@@ -50,7 +50,7 @@ func (s *sequence) candidates(taker bundle.Ref, limit cost) []bundle.Ref {
 		isOfComponent := func(other party) bool { return other.component == p.component }
 		switch {
 		case p.outlasts && slices.ContainsFunc(s.waiting, isOfComponent):
-		case notAdmitted || s.state[p.ref] == Done || slices.Contains(later, p.ref):
+		case notAdmitted || s.state[p.ref] == Done || slices.Contains(later, p.ref) || s.isGatedByJob(p):
 		case s.precedes(p.ref, taker):
 			precede = append(precede, p.ref)
 		case p.cost <= limit:

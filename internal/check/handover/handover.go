@@ -44,6 +44,17 @@ type Room interface {
 // Ask reports the adjustments that the plan needs to stay within the room. Its end state must fit.
 func Ask(in *check.Inspection, r *check.Report, room Room) {
 	s := newSequence(partiesOf(in), in.Plan.FreesBefore, in.Plan.Adjustments.FreeFirst, room)
+	for _, p := range s.parties {
+		if !p.isJob || room.Peak(p.ref) == Waiting {
+			continue
+		}
+		if lack := s.lackAtBest(p.ref); lack != "" {
+			r.Add(finding.Error, check.SubjectOf(in.Plan.Change(p.ref)),
+				lack+" for the job, which runs beside what it needs and beside the old pods of what needs it",
+				"ask for less under the job's resources, scale something in first, or "+room.Remedy())
+			return
+		}
+	}
 	s.arrange()
 	refused := false
 	for _, ref := range s.entangled {

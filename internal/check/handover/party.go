@@ -28,6 +28,8 @@ type party struct {
 	shrinks bool
 	// lingers means that its old pods stay to the end of the run, unless its surge is dropped.
 	lingers bool
+	// starts means that it starts pods, and isJob that those end by themselves.
+	starts, isJob bool
 	// overlaps means that even without a surge it starts new pods before it stops an old one.
 	overlaps bool
 	// outlasts means that it is part of an old copy, which stays until the component's new one serves.
@@ -49,7 +51,7 @@ func partiesOf(in *check.Inspection) []party {
 		mayBeReplaced := addsWorkload || in.Plan.Bundle.Component(change.Component) != nil
 		p := party{
 			ref: change.Ref(), cost: costOf(in.Plan, change, mayBeReplaced), shrinks: shrinks[change.Ref()], lingers: lingers(change),
-			overlaps: overlaps[change.Ref()], component: change.Component,
+			overlaps: overlaps[change.Ref()], component: change.Component, starts: change.StartsPods(), isJob: change.Runs(),
 		}
 		p.outlasts = change.Action == plan.Deleted && in.Plan.MustKeepServing(change)
 		parties = append(parties, p)
@@ -64,7 +66,7 @@ func costOf(p *plan.Plan, change *plan.Change, mayBeReplaced bool) cost {
 		return delay
 	case lingers(change):
 		return outage
-	case !deleted && change.Restarts:
+	case !deleted && change.Restarts, change.Runs():
 		return delay
 	case !deleted || change.IsWorkload() && !change.Serves():
 		return free

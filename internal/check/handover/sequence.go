@@ -51,13 +51,14 @@ type means struct {
 }
 
 func (s *sequence) arrange() {
+	s.jobsFirst()
 	for _, p := range s.parties {
 		peak := s.room.Peak(p.ref)
 		if peak == Waiting {
 			continue
 		}
 		waitsAlready := slices.ContainsFunc(s.settled, func(h plan.Handover) bool { return h.To == p.ref })
-		if waitsAlready || s.followsWaiting(p) || s.lack(p.ref, peak, nil) != "" {
+		if waitsAlready || s.followsWaiting(p) || s.yieldsToJob(p) || s.lack(p.ref, peak, nil) != "" {
 			s.waiting = append(s.waiting, p)
 		} else {
 			s.state[p.ref] = peak
@@ -79,7 +80,7 @@ func (s *sequence) admitSome() (admitted bool) {
 	for _, m := range []means{{limit: delay}, {limit: removal}, {limit: removal, dropSurge: true}, {limit: outage, dropSurge: true}} {
 		for _, taker := range slices.Clone(s.waiting) {
 			// Only the room that it gives back justifies going ahead of what a change needs.
-			if !taker.shrinks && s.followsWaiting(taker) {
+			if !taker.shrinks && (s.followsWaiting(taker) || s.yieldsToJob(taker)) {
 				continue
 			}
 			phase := s.room.Peak(taker.ref)

@@ -35,6 +35,8 @@ type ledger struct {
 	// now is what is in use, and base what stays in use whatever becomes of the charges.
 	now, base amount.Sums
 	charges   []charge
+	// jobs are the charges that end before the run does. Each must fit beside base.
+	jobs []charge
 
 	// The order of the run is judged by these: from start, the movements must never lead above limit.
 	start, limit amount.Sums
@@ -71,6 +73,9 @@ func (l ledger) total(requiredOnly bool) amount.Sums {
 }
 
 func (l ledger) report(r *check.Report) {
+	for _, job := range l.jobs {
+		ledger{quota: l.quota, now: l.now, base: l.base, charges: []charge{job}}.report(r)
+	}
 	required, all := l.total(true), l.total(false)
 	for _, name := range slices.Sorted(maps.Keys(l.quota.Spec.Hard)) {
 		hard := amount.Of(name, l.quota.Spec.Hard[name])

@@ -37,6 +37,10 @@ func podLedger(quota *corev1.ResourceQuota, workloads []*check.Workload, trials 
 
 	l.start, l.base = l.now, maps.Clone(l.now)
 	for _, w := range workloads {
+		if w.Change.Runs() {
+			l.addJob(w, plus(nil, counted(trials[w].Pod), w.Replicas))
+			continue
+		}
 		old, each := existing[w.ID], amount.Sums{}
 		kept := w.Keeps(len(old))
 		l.base.Add(sum(old[kept:]), -1)
@@ -47,6 +51,15 @@ func podLedger(quota *corev1.ResourceQuota, workloads []*check.Workload, trials 
 		l.movePods(w, old, each)
 	}
 	return l
+}
+
+// addJob charges a Job's pods only while they run. Once finished they are still objects.
+func (l *ledger) addJob(w *check.Workload, running amount.Sums) {
+	finished := amount.Sums{countPods: running[countPods]}
+	l.charges = append(l.charges, charge{about: w.Subject(), usage: finished, required: true})
+	l.jobs = append(l.jobs, charge{about: w.Subject(), usage: plus(running, finished, -1), required: true})
+	l.move(w.Change.Ref(), handover.Running, nil, running)
+	l.move(w.Change.Ref(), handover.Done, nil, finished)
 }
 
 // movePods notes a workload's pods in each phase. old has an entry for each existing pod, and each is a new one.

@@ -55,7 +55,7 @@ func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 			ledgers = append(ledgers, objectLedger(&quotas[i], charges))
 		}
 		if err == nil {
-			ledgers = append(ledgers, podLedger(&quotas[i], in.Workloads, trials, pods))
+			ledgers = append(ledgers, podLedger(&quotas[i], in.Workloads, trials, check.WithoutEndingJobs(in.Plan, pods)))
 		}
 	}
 	for _, l := range ledgers {

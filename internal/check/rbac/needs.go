@@ -34,6 +34,9 @@ func objectNeeds(in *check.Inspection) []need {
 			// The dry run got past the authorizer.
 			n.verbs = nil
 		}
+		if change.Replaces {
+			n.verbs = append(n.verbs, "delete")
+		}
 		if change.Action == plan.Updated && (change.Foreign || change.Autoscaled) {
 			// These are read again just before their write.
 			n.verbs = append(n.verbs, "get")

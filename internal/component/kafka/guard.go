@@ -37,6 +37,7 @@ func guard(_ context.Context, in *check.Inspection, r *check.Report) error {
 	for _, set := range guardedSets(in.Plan) {
 		if set.role() == RoleBroker {
 			set.checkBrokers(slices.Contains(in.Consents, removeBrokersFlag), r)
+			set.checkPartitions(in.RollsBack, r)
 		}
 		// With another identity the claim template differs too, which needs no second finding.
 		if set.checkIdentity(r) {

@@ -60,6 +60,10 @@ type Kafka struct {
 	Storage Storage `json:"storage,omitzero"`
 	// Config holds broker settings, such as log.retention.hours.
 	Config map[string]string `json:"config,omitempty"`
+	// Topics are made by a Job before anything that needs the cluster starts. None is ever deleted.
+	Topics map[string]*Topic `json:"topics,omitempty"`
+	// TopicPods are pod settings for that Job.
+	TopicPods component.PodSettings `json:"topicPods,omitzero"`
 	// ClusterID is for KRaft volumes that were written under another name. By default it follows from namespace and name.
 	ClusterID string `json:"clusterId,omitempty"`
 	// MinReadySeconds is a restarted broker's time to catch up before the next one stops. The default is 10.
@@ -183,6 +187,9 @@ func (k *Kafka) SetDefaults(defaults component.PodSettings) {
 	members.Image, members.Needs, members.DisruptionBudget = k.Image, nil, nil
 	k.QuorumPods = k.QuorumPods.Inherit(members)
 
+	if len(k.Topics) > 0 {
+		k.TopicPods = k.TopicPods.Inherit(k.toolDefaults("", defaults))
+	}
 	if k.External != nil && k.External.off {
 		k.External = nil
 	}
@@ -214,7 +221,7 @@ func (k *Kafka) PortList() string {
 	return "external.nodePorts"
 }
 
-// toolDefaults runs the UI and the exporter where the brokers run, without the brokers' sizes and variables.
+// toolDefaults runs the UI, the exporter and the topics' Job where the brokers run, without the brokers' sizes and variables.
 func (k *Kafka) toolDefaults(image string, defaults component.PodSettings) component.PodSettings {
 	tool := defaults
 	tool.Image = image

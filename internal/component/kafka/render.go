@@ -37,7 +37,7 @@ type renderer struct {
 	spec *Kafka
 }
 
-// Render adds the Services and the quorum, then the brokers once a majority of it is ready, then the tools.
+// Render adds the Services and the quorum, then the brokers once a majority of it is ready, then the topics and tools.
 func (k *Kafka) Render(c *render.Component) {
 	renderer{Component: c, spec: k}.addAll()
 }
@@ -61,6 +61,7 @@ func (r renderer) addAll() {
 	set.Spec.MinReadySeconds = *r.spec.MinReadySeconds
 	r.addSet(second, brokers, set)
 
+	r.addTopics(second)
 	r.addTools(second)
 }
 

@@ -39,6 +39,7 @@ func (k *Kafka) Validate(v *component.Validator, name, path string) {
 	for key := range k.Config {
 		validateBrokerSetting(v, path+".config."+key, key)
 	}
+	k.validateTopics(v, path+".topics")
 	if k.External != nil {
 		k.External.validate(v, path+".external")
 	}
@@ -67,6 +68,7 @@ func (k *Kafka) validatePods(v *component.Validator, path string) {
 		v.Problems = v.Problems[:known+len(own)]
 	}
 	part(".quorumPods", &k.QuorumPods)
+	part(".topicPods", &k.TopicPods)
 	if k.UI != nil {
 		part(".ui", &k.UI.PodSettings)
 		v.NodePort(path+".ui.nodePort", k.UI.NodePort)
@@ -104,7 +106,7 @@ func validateBrokerSetting(v *component.Validator, path, key string) {
 	case "node.id", "broker.id", "log.dir", "log.dirs", "metadata.log.dir":
 		v.Errorf(path, "is set by mlplat, for each pod and its claim; remove it")
 	default:
-		if !regexp.MustCompile(`^[a-z][\w.-]*$`).MatchString(key) {
+		if !isSettingName(key) {
 			v.Errorf(path, "is not the name of a Kafka setting, such as log.retention.hours")
 		}
 	}

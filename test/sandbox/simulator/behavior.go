@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Behavior is what a simulated container does. A container takes it from a whole word in its image's name or tag,
@@ -24,7 +25,7 @@ const (
 	NeverReady Behavior = "never-ready"
 	// Held runs but is not ready, like a server that is still loading, until its pod is annotated Ready.
 	Held Behavior = "held"
-	// Complete exits with 0, so that its pod succeeds.
+	// Complete exits with 0, so that its pod succeeds. It is the default in a Job.
 	Complete Behavior = "complete"
 	// Manual leaves the pod's status to the test.
 	Manual Behavior = "manual"
@@ -56,5 +57,9 @@ func behaviorOf(pod *corev1.Pod, container corev1.Container) Behavior {
 	if annotated := pod.Annotations[BehaviorAnnotation]; annotated != "" {
 		return Behavior(annotated)
 	}
-	return behaviorOfImage(container.Image)
+	behavior := behaviorOfImage(container.Image)
+	if owner := metav1.GetControllerOf(pod); behavior == Ready && owner != nil && owner.Kind == "Job" {
+		return Complete
+	}
+	return behavior
 }
