@@ -21,6 +21,8 @@ const (
 	KeyPrefix = "mlplat.io/"
 	// LabelCopy holds the name of the Copy that an object is part of.
 	LabelCopy = KeyPrefix + "copy"
+	// CreationPrefix starts the keys of the annotations that say what a claim template was created with.
+	CreationPrefix = KeyPrefix + "created-with-"
 	// AnnotationFirstSize holds the size that a claim was made with, as a StatefulSet's template does for its claims.
 	AnnotationFirstSize = KeyPrefix + "first-size"
 )

@@ -29,6 +29,8 @@ type Object struct {
 	AvoidGap string `json:"-"`
 	// KeepsSurge means that the user would rather have no update than one that stops an old pod first.
 	KeepsSurge bool `json:"keepsSurge,omitempty"`
+	// OnCreation are annotations for a StatefulSet's first claim template, as of its creation. Their keys have the CreationPrefix.
+	OnCreation map[string]string `json:"onCreation,omitempty"`
 	// Idempotent marks a Job that only brings something to the state that it describes. A rollback runs it again.
 	Idempotent bool `json:"idempotent,omitempty"`
 	// Result is how a Job is known to have ended with this manifest. A revision stores it beside the bundle.

@@ -101,6 +101,7 @@ func Compare(in Input) *Draft {
 			change.leaveReplicas(max(floor, in.replicasOfServingCopy(object)))
 		}
 		change.dropSurge(in.Adjustments, withStamp(before, stampOf(change.Live)))
+		change.stampClaimTemplate()
 		d.Changes = append(d.Changes, change.growClaims(in.Snapshot)...)
 		change.keepWhatClaimCannotLose()
 		change.decide(in.Bundle, settled)

@@ -94,38 +94,6 @@ func objectUsage(object *unstructured.Unstructured, fallbackClass string) (amoun
 	return u, nil
 }
 
-// scopesOf returns all of a quota's scopes. One that has any counts only pods.
-func scopesOf(quota *corev1.ResourceQuota) []corev1.ScopedResourceSelectorRequirement {
-	scopes := slices.Clone(ptr.Deref(quota.Spec.ScopeSelector, corev1.ScopeSelector{}).MatchExpressions)
-	for _, scope := range quota.Spec.Scopes {
-		scopes = append(scopes, corev1.ScopedResourceSelectorRequirement{ScopeName: scope, Operator: corev1.ScopeSelectorOpExists})
-	}
-	return scopes
-}
-
-func covers(quota *corev1.ResourceQuota, pod *corev1.Pod) bool {
-	return !slices.ContainsFunc(scopesOf(quota), func(scope corev1.ScopedResourceSelectorRequirement) bool { return !inScope(scope, pod) })
-}
-
-func inScope(scope corev1.ScopedResourceSelectorRequirement, pod *corev1.Pod) bool {
-	switch scope.ScopeName {
-	case corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating:
-		return (pod.Spec.ActiveDeadlineSeconds != nil) == (scope.ScopeName == corev1.ResourceQuotaScopeTerminating)
-	case corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort:
-		u := podUsage(pod)
-		bestEffort := u[corev1.ResourceCPU]+u[corev1.ResourceMemory]+u[corev1.ResourceLimitsCPU]+u[corev1.ResourceLimitsMemory] == 0
-		return bestEffort == (scope.ScopeName == corev1.ResourceQuotaScopeBestEffort)
-	case corev1.ResourceQuotaScopePriorityClass:
-		class := pod.Spec.PriorityClassName
-		if scope.Operator == corev1.ScopeSelectorOpExists || scope.Operator == corev1.ScopeSelectorOpDoesNotExist {
-			return (class != "") == (scope.Operator == corev1.ScopeSelectorOpExists)
-		}
-		return slices.Contains(scope.Values, class) == (scope.Operator == corev1.ScopeSelectorOpIn)
-	default:
-		return false
-	}
-}
-
 // unspecified lists the requests and limits that a quota demands of every container and that one lacks.
 func unspecified(quota *corev1.ResourceQuota, pod *corev1.Pod) []string {
 	if pod.Spec.Resources != nil {

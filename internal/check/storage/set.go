@@ -137,7 +137,7 @@ func (s Set) changedKeys() []string {
 			"storage.class":       equality.Semantic.DeepEqual(planned.Spec.StorageClassName, live.Spec.StorageClassName),
 			"storage.accessMode":  slices.Equal(planned.Spec.AccessModes, live.Spec.AccessModes),
 			"storage.labels":      s.Change.Foreign || maps.Equal(planned.Labels, live.Labels),
-			"storage.annotations": maps.Equal(planned.Annotations, live.Annotations),
+			"storage.annotations": maps.Equal(planned.Annotations, plan.WithoutCreationStamps(live.Annotations)),
 		} {
 			if !same {
 				changed[key] = true

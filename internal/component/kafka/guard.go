@@ -19,7 +19,7 @@ import (
 
 const removeBrokersFlag = "remove-brokers"
 
-// Guard refuses what would lose Kafka's data. It goes by the cluster and the bundle, and so holds on every route.
+// Guard refuses what would lose Kafka's data or its quorum. It goes by the cluster and the bundle, and so holds on every route.
 func Guard() check.Check {
 	return check.Check{
 		Name:      "kafka",
@@ -39,6 +39,8 @@ func guard(_ context.Context, in *check.Inspection, r *check.Report) error {
 			set.checkBrokers(slices.Contains(in.Consents, removeBrokersFlag), r)
 			set.checkPartitions(in.RollsBack, r)
 		}
+		set.checkVersion(r)
+		set.checkRollout(in, r)
 		// With another identity the claim template differs too, which needs no second finding.
 		if set.checkIdentity(r) {
 			set.Guard(r, set.key("storage"), "add a second Kafka component and mirror the topics to it")

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +26,8 @@ const (
 	// firstControllerID keeps the controllers' ids clear of the brokers'.
 	firstControllerID = 3000
 	// maxHeapMiB leaves the rest of a large pod to the page cache, which serves Kafka better.
-	maxHeapMiB = 6 << 10
+	maxHeapMiB   = 6 << 10
+	heapVariable = "KAFKA_HEAP_OPTS"
 )
 
 // server is what differs between brokers, controllers and ZooKeeper servers.
@@ -108,12 +110,12 @@ func (r renderer) serverPod(s server) render.Pod {
 		Container: corev1.Container{
 			Name:    s.role,
 			Command: []string{"bash", "-c", render.Literal(s.script()), s.role},
-			Env: []corev1.EnvVar{
+			Env: append([]corev1.EnvVar{
 				render.FieldEnv("POD_NAME", "metadata.name"),
 				{Name: "SERVER_PROPERTIES", Value: render.Literal(s.properties.String())},
-				{Name: "KAFKA_HEAP_OPTS", Value: s.heapOption()},
+				{Name: heapVariable, Value: s.heapOption()},
 				{Name: "LOG_DIR", Value: "/tmp/logs"},
-			},
+			}, logEnv()...),
 			Ports:          s.ports,
 			Resources:      corev1.ResourceRequirements{Requests: s.requests},
 			VolumeMounts:   []corev1.VolumeMount{{Name: dataVolume, MountPath: dataDir}, {Name: scratch, MountPath: "/tmp"}},
@@ -136,7 +138,7 @@ func (r renderer) serverPod(s server) render.Pod {
 // script holds names that were validated, and no other text of the user's: that arrives in variables.
 func (s server) script() string {
 	lines := []string{"set -eu", "ordinal=${POD_NAME##*-}", `printf %s "$SERVER_PROPERTIES" >` + propertiesFile}
-	lines = append(lines, s.prepare...)
+	lines = slices.Concat(lines, writeLogSettings(), s.prepare)
 	lines = append(lines, "exec "+binDir+s.program+" "+propertiesFile+` "$@"`)
 	return strings.Join(lines, "\n") + "\n"
 }

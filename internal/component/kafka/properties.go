@@ -67,18 +67,8 @@ func (r renderer) brokerSettings() properties {
 		settings["share.coordinator.state.topic.min.isr"] = inSync
 	}
 	settings = component.Merged(settings, r.spec.Config)
-	r.warnOfTooFewBrokers(settings)
+	r.warnOfReplication(settings)
 	return settings
-}
-
-func (r renderer) warnOfTooFewBrokers(settings properties) {
-	brokers := int(*r.spec.Brokers)
-	for _, key := range []string{"default.replication.factor", "offsets.topic.replication.factor", "min.insync.replicas"} {
-		if needed, _ := strconv.Atoi(settings[key]); brokers > 0 && needed > brokers {
-			r.Warnf(r.Path+".brokers", "is %d, but %s is %d, so new topics will not work; add brokers, or lower it under config", brokers, key, needed)
-			return
-		}
-	}
 }
 
 // clusterID is the same at every render, so that a new install can use the volumes of an old one.

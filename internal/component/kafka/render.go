@@ -95,10 +95,15 @@ func (r renderer) addSet(step string, p render.Pod, set *appsv1.StatefulSet) {
 	p.Settings.DisruptionBudget = cmp.Or(p.Settings.DisruptionBudget, &component.DisruptionBudget{MaxUnavailable: new(intstr.FromInt32(1))})
 	r.DisruptionBudget(step, set.Name, p, *set.Spec.Replicas)
 	keys := map[string]bundle.Origin{}
-	for _, key := range []string{"mode", "quorum", "clusterId", "brokers", "storage"} {
+	for _, key := range []string{"mode", "quorum", "clusterId", "brokers", "storage", "image"} {
 		keys[key] = r.Places.Origin(r.Path + "." + key)
 	}
-	r.Add(step, set).Keys = keys
+	role := set.Labels[bundle.LabelComponent]
+	if role != RoleBroker && r.spec.QuorumPods.Image != r.spec.Image {
+		keys["image"] = r.Places.Origin(r.Path + ".quorumPods.image")
+	}
+	added := r.Add(step, set)
+	added.Keys, added.OnCreation = keys, r.formatStamp(role, set.Spec.Template.Spec)
 }
 
 // claimTemplate notes on each claim which cluster writes to it.

@@ -83,7 +83,7 @@ func (r renderer) addTopics(brokerStep string) {
 			Args:    r.topicArguments(known),
 			Env: []corev1.EnvVar{
 				{Name: "BOOTSTRAP_SERVER", Value: r.Endpoints[r.Name]},
-				{Name: "KAFKA_HEAP_OPTS", Value: "-Xmx128m"},
+				{Name: heapVariable, Value: "-Xmx128m"},
 				{Name: "LOG_DIR", Value: "/tmp/logs"},
 			},
 			Resources:    corev1.ResourceRequirements{Requests: requests("100m", "256Mi")},

@@ -3,11 +3,9 @@ package kafka
 import (
 	"encoding/base64"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/mlplat/kubectl-mlplat/internal/component"
@@ -18,8 +16,6 @@ const (
 	// ZooKeeper mode keeps higher ids for itself.
 	maxBrokers = 1000
 	maxQuorum  = 9
-	// Half of it is heap, of which the log cleaner alone takes 128 MiB.
-	leastBrokerMemory = 512 << 20
 )
 
 // Validate checks the cluster and its tools.
@@ -33,6 +29,7 @@ func (k *Kafka) Validate(v *component.Validator, name, path string) {
 	}
 	v.Between(path+".minReadySeconds", *k.MinReadySeconds, 0, 3600)
 	k.validatePods(v, path)
+	k.validateServers(v, path)
 	k.validateExposure(v, path)
 	k.validateClusterID(v, path+".clusterId")
 	k.Storage.validate(v, path+".storage")
@@ -49,12 +46,6 @@ func (k *Kafka) validatePods(v *component.Validator, path string) {
 	before := len(v.Problems)
 	v.Pod(path, &k.PodSettings)
 	inherited := slices.Clone(v.Problems[before:])
-	if memory, limited := k.Resources.Limits[corev1.ResourceMemory]; limited && memory.CmpInt64(leastBrokerMemory) < 0 {
-		v.Warnf(path+".resources.limits.memory", "%s is too little for a Kafka broker; give %s at least 512Mi", &memory, path)
-	}
-	if k.Mode == ModeZooKeeper && regexp.MustCompile(`(^|/)kafka:(latest$|([4-9]|\d\d+)\.)`).MatchString(k.Image) {
-		v.Errorf(path+".image", "Kafka 4 and later cannot use ZooKeeper; use %s, or mode: kraft", zooKeeperImage)
-	}
 	part := func(key string, settings *component.PodSettings) {
 		if len(settings.Needs) > 0 {
 			v.Errorf(path+key+".needs", "belongs on the component; move it to %s.needs", path)
@@ -96,19 +87,25 @@ func (s Storage) validate(v *component.Validator, path string) {
 	}
 }
 
-// validateBrokerSetting refuses the settings that tie a pod to its peers and its volume.
 func validateBrokerSetting(v *component.Validator, path, key string) {
+	if reason := whyManaged(key); reason != "" {
+		v.Errorf(path, "%s", reason)
+	} else if !isSettingName(key) {
+		v.Errorf(path, "is not the name of a Kafka setting, such as log.retention.hours")
+	}
+}
+
+// whyManaged explains a setting that ties a pod to its peers or its volume. It is empty for any other.
+func whyManaged(key string) string {
 	switch key {
 	case "listeners", "advertised.listeners", "listener.security.protocol.map", "inter.broker.listener.name", "security.inter.broker.protocol":
-		v.Errorf(path, "is set by mlplat; for clients outside the cluster, use the external key")
+		return "is set by mlplat; for clients outside the cluster, use the external key"
 	case "process.roles", "zookeeper.connect", "controller.listener.names", "controller.quorum.voters", "controller.quorum.bootstrap.servers":
-		v.Errorf(path, "is set by mlplat, from the mode and quorum keys")
+		return "is set by mlplat, from the mode and quorum keys"
 	case "node.id", "broker.id", "log.dir", "log.dirs", "metadata.log.dir":
-		v.Errorf(path, "is set by mlplat, for each pod and its claim; remove it")
+		return "is set by mlplat, for each pod and its claim; remove it"
 	default:
-		if !isSettingName(key) {
-			v.Errorf(path, "is not the name of a Kafka setting, such as log.retention.hours")
-		}
+		return ""
 	}
 }
 
