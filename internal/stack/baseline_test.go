@@ -67,7 +67,11 @@ func TestResolvingAgainChangesNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		cfg := parseText(t, string(text))
+		// The name tells from where to look.
+		cfg, err := Parse([]document.File{{Name: example, Data: text}}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
 		if got := changesAfterResolvingAgain(t, cfg, cfg, nil); got != "[]" {
 			t.Errorf("%s: %s", example, got)
 		}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +22,9 @@ func TestEveryExampleDeploys(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := setup(t)
 			inFolder := f.In(filepath.Dir(example))
+			if slices.Contains([]string{"rag", "mlflow", "triton-kafka"}, name) {
+				inFolder = inFolder.As(f.Editor())
+			}
 			provideFor(f, inFolder.MustRun("render", "-o", "json"))
 
 			result := inFolder.Run("deploy", "-o", "json")

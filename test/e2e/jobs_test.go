@@ -166,3 +166,23 @@ apps: {web: {image: web, needs: [events]}}`, tag, topics)
 	f.MustRun(brokers...)
 	f.MustRun("rollback", "shop", "--to", "3").Says("keeps its 24 partitions", "runs again")
 }
+
+func TestAJobUnderObjectsSharesItsQuotaAndOutlivesItsTTL(t *testing.T) {
+	f := setup(t)
+	f.Apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {pods: 1}}}`)
+	seed := func(tag string) {
+		f.Stack(`
+apps: {web: {image: web}}
+objects:
+- {apiVersion: batch/v1, kind: Job, metadata: {name: seed}, spec: {ttlSecondsAfterFinished: 60, template: {spec: {
+    restartPolicy: OnFailure, containers: [{name: seed, image: "seed:%s"}]}}}}`, tag)
+	}
+	seed("complete")
+	f.MustRun("deploy").Says("job/seed created", "deployment/web created")
+	f.MustRun("logs", "shop", "seed").Says("starting seed")
+	// The sandbox runs no TTL controller, which deletes in this way.
+	f.Kubectl("delete", "job", "seed", "--cascade=foreground").Exits(0)
+	f.MustRun("deploy").WroteNothing()
+	seed("complete-2")
+	f.Run("deploy").Exits(3).Says("Job/seed", "limits pods to 1").WroteNothing()
+}

@@ -425,6 +425,18 @@ spec:
           set -eu
           ordinal=${POD_NAME##*-}
           printf %s "$SERVER_PROPERTIES" >/tmp/server.properties
+          printf %s 'log4j.appender.console=org.apache.log4j.ConsoleAppender
+          log4j.appender.console.layout=org.apache.log4j.PatternLayout
+          log4j.appender.console.layout.ConversionPattern=[%d] %p %m (%c)%n
+          log4j.rootLogger=INFO, console
+          ' >/tmp/log4j.properties
+          printf %s 'appender.console.layout.pattern=[%d] %p %m (%c)%n
+          appender.console.layout.type=PatternLayout
+          appender.console.name=console
+          appender.console.type=Console
+          rootLogger.appenderRef.console.ref=console
+          rootLogger.level=INFO
+          ' >/tmp/log4j2.properties
           echo "node.id=$$((3000 + ordinal))" >>/tmp/server.properties
           [ -e /var/lib/kafka/data/log/meta.properties ] || /opt/kafka/bin/kafka-storage.sh format --cluster-id=f1bDDusxED-_Fn54RYIAqw --config /tmp/server.properties
           exec /opt/kafka/bin/kafka-server-start.sh /tmp/server.properties "$@"
@@ -455,6 +467,10 @@ spec:
           value: -Xmx1024m
         - name: LOG_DIR
           value: /tmp/logs
+        - name: KAFKA_LOG4J_OPTS
+          value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
+        - name: KAFKA_GC_LOG_OPTS
+          value: -Dgc.log=none
         image: apache/kafka:4.3.1
         livenessProbe:
           failureThreshold: 6
@@ -596,6 +612,18 @@ spec:
           set -eu
           ordinal=${POD_NAME##*-}
           printf %s "$SERVER_PROPERTIES" >/tmp/server.properties
+          printf %s 'log4j.appender.console=org.apache.log4j.ConsoleAppender
+          log4j.appender.console.layout=org.apache.log4j.PatternLayout
+          log4j.appender.console.layout.ConversionPattern=[%d] %p %m (%c)%n
+          log4j.rootLogger=INFO, console
+          ' >/tmp/log4j.properties
+          printf %s 'appender.console.layout.pattern=[%d] %p %m (%c)%n
+          appender.console.layout.type=PatternLayout
+          appender.console.name=console
+          appender.console.type=Console
+          rootLogger.appenderRef.console.ref=console
+          rootLogger.level=INFO
+          ' >/tmp/log4j2.properties
           echo "advertised.listeners=INTERNAL://$POD_NAME.events-broker.default.svc:9092" >>/tmp/server.properties
           echo "node.id=$ordinal" >>/tmp/server.properties
           [ -e /var/lib/kafka/data/log/meta.properties ] || /opt/kafka/bin/kafka-storage.sh format --cluster-id=f1bDDusxED-_Fn54RYIAqw --config /tmp/server.properties
@@ -627,6 +655,10 @@ spec:
           value: -Xmx1024m
         - name: LOG_DIR
           value: /tmp/logs
+        - name: KAFKA_LOG4J_OPTS
+          value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
+        - name: KAFKA_GC_LOG_OPTS
+          value: -Dgc.log=none
         image: apache/kafka:4.3.1
         livenessProbe:
           failureThreshold: 6

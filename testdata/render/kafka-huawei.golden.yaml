@@ -165,6 +165,18 @@ spec:
           set -eu
           ordinal=${POD_NAME##*-}
           printf %s "$SERVER_PROPERTIES" >/tmp/server.properties
+          printf %s 'log4j.appender.console=org.apache.log4j.ConsoleAppender
+          log4j.appender.console.layout=org.apache.log4j.PatternLayout
+          log4j.appender.console.layout.ConversionPattern=[%d] %p %m (%c)%n
+          log4j.rootLogger=INFO, console
+          ' >/tmp/log4j.properties
+          printf %s 'appender.console.layout.pattern=[%d] %p %m (%c)%n
+          appender.console.layout.type=PatternLayout
+          appender.console.name=console
+          appender.console.type=Console
+          rootLogger.appenderRef.console.ref=console
+          rootLogger.level=INFO
+          ' >/tmp/log4j2.properties
           mkdir -p /var/lib/kafka/data/zookeeper
           echo $$((ordinal + 1)) >/var/lib/kafka/data/zookeeper/myid
           exec /opt/kafka/bin/zookeeper-server-start.sh /tmp/server.properties "$@"
@@ -193,6 +205,10 @@ spec:
           value: -Xmx256m
         - name: LOG_DIR
           value: /tmp/logs
+        - name: KAFKA_LOG4J_OPTS
+          value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
+        - name: KAFKA_GC_LOG_OPTS
+          value: -Dgc.log=none
         image: apache/kafka:3.9.2
         livenessProbe:
           failureThreshold: 6
@@ -344,6 +360,18 @@ spec:
           set -eu
           ordinal=${POD_NAME##*-}
           printf %s "$SERVER_PROPERTIES" >/tmp/server.properties
+          printf %s 'log4j.appender.console=org.apache.log4j.ConsoleAppender
+          log4j.appender.console.layout=org.apache.log4j.PatternLayout
+          log4j.appender.console.layout.ConversionPattern=[%d] %p %m (%c)%n
+          log4j.rootLogger=INFO, console
+          ' >/tmp/log4j.properties
+          printf %s 'appender.console.layout.pattern=[%d] %p %m (%c)%n
+          appender.console.layout.type=PatternLayout
+          appender.console.name=console
+          appender.console.type=Console
+          rootLogger.appenderRef.console.ref=console
+          rootLogger.level=INFO
+          ' >/tmp/log4j2.properties
           echo "advertised.listeners=INTERNAL://$POD_NAME.events-broker.default.svc:9092" >>/tmp/server.properties
           echo "broker.id=$ordinal" >>/tmp/server.properties
           exec /opt/kafka/bin/kafka-server-start.sh /tmp/server.properties "$@"
@@ -370,6 +398,10 @@ spec:
           value: -Xmx512m
         - name: LOG_DIR
           value: /tmp/logs
+        - name: KAFKA_LOG4J_OPTS
+          value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
+        - name: KAFKA_GC_LOG_OPTS
+          value: -Dgc.log=none
         image: apache/kafka:3.9.2
         livenessProbe:
           failureThreshold: 6
