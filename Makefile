@@ -57,9 +57,9 @@ LINT_FROM_CONDA = "$(CONDA)" create --yes --quiet --prefix "$(LINT_PREFIX)" --ov
 LINT_FROM_SOURCE = GOBIN="$(LINT_PREFIX)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 
 # Strict mypy takes the call of a lambda for an untyped one. Every def must still be annotated.
-lint-python: $(PYTHON_TOOLS)/installed ## Run ruff on all Python, and mypy on the supervisor
+lint-python: $(PYTHON_TOOLS)/installed ## Run ruff on all Python, and mypy on the scripts that run in pods
 	"$(PYTHON_TOOLS)/bin/ruff" check .
-	"$(PYTHON_TOOLS)/bin/mypy" --strict --allow-untyped-calls --cache-dir .cache/mypy $(shell git ls-files '*supervisor.py')
+	"$(PYTHON_TOOLS)/bin/mypy" --strict --allow-untyped-calls --cache-dir .cache/mypy $(shell git ls-files ':(glob)internal/component/llm/*.py')
 
 $(PYTHON_TOOLS)/installed:
 	python3 -m venv --clear "$(PYTHON_TOOLS)"

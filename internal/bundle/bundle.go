@@ -52,6 +52,8 @@ type Component struct {
 	// Kind is model, app, job, llm, kafka or motor.
 	Kind     string `json:"kind"`
 	Endpoint string `json:"endpoint,omitempty"`
+	// CannotServe, if set, is why it answers no request even with all of its pods ready.
+	CannotServe string `json:"cannotServe,omitempty"`
 	// Startup is how long one step of it may take to become ready. Zero means the default.
 	Startup metav1.Duration `json:"startup,omitzero"`
 	Origin  Origin          `json:"origin,omitzero"`

@@ -118,7 +118,7 @@ func workloadsIn(change *plan.Change, answer plan.Answer) ([]*Workload, error) {
 			w.LiveReplicas = 0
 		case change.Action == plan.Unchanged && change.Live == nil:
 			w.LiveReplicas = w.Replicas
-		case change.Autoscaled && change.Live != nil:
+		case !change.SetsReplicas() && change.Live != nil:
 			w.Replicas = w.LiveReplicas
 		}
 		workloads[i] = w

@@ -35,6 +35,12 @@ type PortLister interface {
 	PortList() string
 }
 
+// Protected is a Spec whose callers may have to send a key.
+type Protected interface {
+	// ClientKey is the entry of a Secret that holds it, or nil.
+	ClientKey() *EnvValue
+}
+
 // Starter is what a kind puts in a new stack file.
 type Starter struct {
 	Kind string

@@ -116,6 +116,11 @@ func (p PodSettings) AcceleratorName() corev1.ResourceName {
 }
 
 // EndpointVariable is the name under which a needed component's address arrives.
-func EndpointVariable(component string) string {
-	return strings.ToUpper(strings.ReplaceAll(component, "-", "_")) + "_ENDPOINT"
+func EndpointVariable(component string) string { return variablePrefix(component) + "_ENDPOINT" }
+
+// KeyVariable is the name under which a needed component's API key arrives.
+func KeyVariable(component string) string { return variablePrefix(component) + "_API_KEY" }
+
+func variablePrefix(component string) string {
+	return strings.ToUpper(strings.ReplaceAll(component, "-", "_"))
 }

@@ -30,6 +30,8 @@ type Server struct {
 	Port *int32 `json:"port,omitempty"`
 	// NodePort opens the Service on every node: a number, or "auto".
 	NodePort *NodePort `json:"nodePort,omitempty"`
+	// Metrics makes the pods scrapeable: true, or {podMonitor, port, path}.
+	Metrics *Metrics `json:"metrics,omitempty"`
 	// Autoscale leaves the number of pods to a HorizontalPodAutoscaler.
 	Autoscale *Autoscale `json:"autoscale,omitempty"`
 	// Strategy is the Deployment's. By default a new pod is ready before an old one stops, unless pods hold accelerators.
@@ -57,6 +59,7 @@ func (s *Server) SetDefaults(defaults PodSettings) {
 	s.PodSettings = s.Inherit(defaults)
 	s.Port = cmp.Or(s.Port, new(int32(defaultPort)))
 	s.Replicas = cmp.Or(s.Replicas, new(int32(1)))
+	s.Metrics = s.Metrics.UnlessOff()
 	if a := s.Autoscale; a != nil {
 		a.MinReplicas = cmp.Or(a.MinReplicas, new(max(1, *s.Replicas)))
 		if a.CPU == nil && a.Memory == nil && len(a.Metrics) == 0 {
@@ -79,6 +82,9 @@ func (v *Validator) Server(path string, s *Server) {
 	v.Between(path+".replicas", *s.Replicas, 0, MaxReplicas)
 	v.NodePort(path+".nodePort", s.NodePort)
 	v.Exposure(path, s.Exposure, s.MainPort())
+	if s.Metrics != nil {
+		v.Metrics(path+".metrics", s.Metrics)
+	}
 	if s.Autoscale != nil {
 		v.Autoscale(path+".autoscale", s)
 	}
@@ -95,6 +101,9 @@ func (v *Validator) Autoscale(path string, s *Server) {
 		v.Errorf(path+".maxReplicas", "is required")
 	} else {
 		v.Between(path+".maxReplicas", a.MaxReplicas, min(*a.MinReplicas, MaxReplicas), MaxReplicas)
+	}
+	if *s.Replicas == 0 {
+		v.Warnf(path, "runs at least %d, so the count of 0 beside it has no effect; to run no pod, remove autoscale or use \"kubectl mlplat stop\"", *a.MinReplicas)
 	}
 	target := func(name corev1.ResourceName, percent *int32) {
 		if percent == nil {

@@ -115,7 +115,7 @@ func notes(change *plan.Change) []string {
 	} else if change.Replaces || change.Reselects {
 		notes = append(notes, "replaced, since Kubernetes cannot make this change in place")
 	}
-	if from, to := plan.Replicas(change.Live), plan.Replicas(change.Manifest); from != to && !change.Autoscaled {
+	if from, to := plan.Replicas(change.Live), plan.Replicas(change.Manifest); from != to && change.SetsReplicas() {
 		notes = append(notes, fmt.Sprintf("replicas %d to %d", from, to))
 	}
 	if change.Expands() {

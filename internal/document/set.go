@@ -97,6 +97,8 @@ func takesCollection(target reflect.Type, text string) bool {
 		return false
 	case !hasScalarForm(target):
 		return target.Kind() == reflect.Slice || target.Kind() == reflect.Map || target.Kind() == reflect.Struct
+	case target.Kind() == reflect.Slice:
+		return text[0] == '['
 	case target.Kind() != reflect.Struct || len(Fields(target)) == 0:
 		return false
 	case checkScalar(text, target) != nil:

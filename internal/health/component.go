@@ -83,6 +83,11 @@ func (v *view) components() []ComponentStatus {
 			status.Phase, status.Message, status.Explained = phase, message, isCause
 		}
 	}
+	for i, c := range v.bundle.Components {
+		if status := &statuses[i]; status.Phase == Ready && c.CannotServe != "" {
+			status.Phase, status.Message, status.Explained = Degraded, c.CannotServe, true
+		}
+	}
 	return statuses
 }
 

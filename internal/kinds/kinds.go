@@ -36,6 +36,7 @@ const (
 	Job                = "Job"
 	InferServiceSet    = "InferServiceSet"
 	Autoscaler         = "HorizontalPodAutoscaler"
+	PodMonitor         = "PodMonitor"
 	DisruptionBudget   = "PodDisruptionBudget"
 	Ingress            = "Ingress"
 	HTTPRoute          = "HTTPRoute"
@@ -172,6 +173,8 @@ func row(name string) Kind {
 			WriteOrder: WriteWorkloads, Operated: true, HasPeers: true,
 			podSets: inferServiceSetPods, remaining: remainingByCondition,
 		}
+	case PodMonitor:
+		return Kind{Resource: schema.GroupVersionResource{Group: "monitoring.coreos.com", Version: "v1", Resource: "podmonitors"}}
 	case Autoscaler:
 		return Kind{Resource: autoscalingv2.SchemeGroupVersion.WithResource("horizontalpodautoscalers"), WriteOrder: WriteAutoscalers}
 	case DisruptionBudget:

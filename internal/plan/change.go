@@ -39,6 +39,8 @@ type Change struct {
 	MissingKeys []bundle.SecretKey
 	// Autoscaled means that an autoscaler, and not the manifest, decides the replicas.
 	Autoscaled bool
+	// LiftedTo is the count that an autoscaled workload is raised to from zero, which its autoscaler would never leave.
+	LiftedTo int64
 	// Drift lists the fields whose live value is not the manifest's.
 	Drift []string
 	// ClaimOf names the StatefulSet whose claim this is. Such a change follows from the bundle, but is not in it.
@@ -97,7 +99,7 @@ func (c *Change) StartsPods() bool {
 	case c.Live == nil || c.Restarts || c.Runs():
 		return true
 	default:
-		return !c.Autoscaled && Replicas(c.Manifest) > Replicas(c.Live)
+		return c.SetsReplicas() && Replicas(c.Manifest) > Replicas(c.Live)
 	}
 }
 

@@ -99,6 +99,7 @@ func Compare(in Input) *Draft {
 		change.noteReplacement(in)
 		if floor, ok := autoscaled[ref]; ok {
 			change.leaveReplicas(max(floor, in.replicasOfServingCopy(object)))
+			change.liftFromZero(in.Bundle, floor)
 		}
 		change.dropSurge(in.Adjustments, withStamp(before, stampOf(change.Live)))
 		change.stampClaimTemplate()

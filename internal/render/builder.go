@@ -15,6 +15,8 @@ type Stack struct {
 	Memory             bundle.Memory
 	// Endpoints are keyed by component name.
 	Endpoints map[string]string
+	// Keys says where the API key is, for each component that has one.
+	Keys map[string]component.EnvValue
 }
 
 // Builder collects the objects of one release.

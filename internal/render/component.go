@@ -77,6 +77,11 @@ func (c *Component) AllowStartup(d time.Duration) {
 	startup.Duration = max(startup.Duration, d)
 }
 
+// CannotServe says why the component will answer no request, even once all of its pods are ready.
+func (c *Component) CannotServe(reason string) {
+	c.builder.bundle.Components[c.index].CannotServe = reason
+}
+
 // Selector returns the labels that pick the pods of one role. They never change.
 func (c *Component) Selector(role string) map[string]string {
 	selector := map[string]string{

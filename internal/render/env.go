@@ -10,7 +10,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/component"
 )
 
-// env returns the container's own variables, the endpoints of what it needs, and then the user's, which win.
+// env returns the container's own variables, the endpoints and keys of what it needs, and then the user's, which win.
 // Values to expand come last, since $(NAME) sees only the variables before it.
 func (c *Component) env(own []corev1.EnvVar, settings component.PodSettings) []corev1.EnvVar {
 	env := slices.Clone(own)
@@ -30,6 +30,9 @@ func (c *Component) env(own []corev1.EnvVar, settings component.PodSettings) []c
 	for _, need := range slices.Sorted(slices.Values(settings.Needs)) {
 		if endpoint := c.Endpoints[need]; endpoint != "" {
 			set(corev1.EnvVar{Name: component.EndpointVariable(need), Value: endpoint})
+		}
+		if key, protected := c.Keys[need]; protected {
+			set(EnvVar(component.KeyVariable(need), key))
 		}
 	}
 	var expanded []corev1.EnvVar

@@ -29,6 +29,8 @@ type Pod struct {
 	Labels map[string]string
 	// DrainSeconds is the default pause before SIGTERM. It is added to the grace period.
 	DrainSeconds int32
+	// Scrape, if set, is how Prometheus gets the pods' metrics.
+	Scrape *Scrape
 }
 
 // PodTemplate lays safe defaults, the user's settings and then their patches over p.
@@ -68,10 +70,14 @@ func (c *Component) PodTemplate(p Pod) corev1.PodTemplateSpec {
 	template := corev1.PodTemplateSpec{ObjectMeta: c.Meta("", p.Role, settings), Spec: *spec}
 	template.Namespace = ""
 	template.Labels = component.Merged(template.Labels, c.Selector(p.Role), p.Labels)
+	if p.Scrape != nil {
+		p.Scrape.markForScraping(&template)
+	}
 	if len(settings.PodTemplate) > 0 {
 		template = c.patched(p, template)
 	}
 	setSafeDefaults(&template.Spec)
+	hideUnclaimedGPUs(&template.Spec)
 	for i := range template.Spec.Containers {
 		c.checkProbes(p.Path, &template.Spec.Containers[i])
 	}

@@ -136,7 +136,10 @@ func TestPodTemplateHasTheLastWord(t *testing.T) {
 		main.LivenessProbe != nil || main.SecurityContext.AllowPrivilegeEscalation != nil {
 		t.Errorf("the pod is %v", &spec)
 	}
-	want := []corev1.EnvVar{{Name: "MODEL_DIR", Value: "/models"}, {Name: "MODEL_VERSION", Value: "v1"}, {Name: "A", Value: "1.10"}}
+	want := []corev1.EnvVar{
+		{Name: "MODEL_DIR", Value: "/models"}, {Name: "MODEL_VERSION", Value: "v1"}, {Name: "A", Value: "1.10"},
+		{Name: "NVIDIA_VISIBLE_DEVICES", Value: "void"},
+	}
 	if diff := cmp.Diff(want, main.Env); diff != "" {
 		t.Error(diff)
 	}

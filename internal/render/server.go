@@ -51,14 +51,14 @@ func (c *Component) Server(deploymentName, serviceName string, spec *component.S
 	}
 }
 
-// ServerService publishes the Service of a model or an app, if it has any port, and prepares its pods for that.
+// ServerService publishes the Service of a model or an app, if it has any port, and prepares its pods for that and for scraping.
 func (c *Component) ServerService(step, name string, spec *component.Server, p *Pod) {
-	if *spec.Port == 0 && len(spec.Ports) == 0 {
-		return
+	if *spec.Port != 0 || len(spec.Ports) > 0 {
+		p.Front = Front{Exposure: spec.Exposure, Main: spec.MainPort(), Path: c.Path}
+		p.DrainSeconds = serverDrainSeconds
+		c.Publish(step, c.Service(name, p.Role, p.Settings), p.Front)
 	}
-	p.Front = Front{Exposure: spec.Exposure, Main: spec.MainPort(), Path: c.Path}
-	p.DrainSeconds = serverDrainSeconds
-	c.Publish(step, c.Service(name, p.Role, p.Settings), p.Front)
+	c.addScraping(step, spec.Metrics, p)
 }
 
 // Autoscaler returns the HorizontalPodAutoscaler of a Deployment.

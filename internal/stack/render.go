@@ -5,15 +5,19 @@ import (
 	"slices"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/component"
 	"github.com/mlplat/kubectl-mlplat/internal/render"
 )
 
 // Render makes the objects of a valid Config whose namespace is set.
 func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 	components := c.Components()
-	endpoints := map[string]string{}
+	endpoints, keys := map[string]string{}, map[string]component.EnvValue{}
 	for _, entry := range components {
 		endpoints[entry.Name] = entry.Spec.Endpoint(entry.Name, c.Namespace)
+		if spec, ok := entry.Spec.(component.Protected); ok && spec.ClientKey() != nil {
+			keys[entry.Name] = *spec.ClientKey()
+		}
 	}
 	stack := render.Stack{
 		Release:   c.Name,
@@ -21,6 +25,7 @@ func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 		Places:    c.places,
 		Memory:    memory,
 		Endpoints: endpoints,
+		Keys:      keys,
 	}
 	builder := render.NewBuilder(stack)
 	for _, name := range slices.Sorted(maps.Keys(c.Claims)) {

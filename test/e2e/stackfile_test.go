@@ -101,7 +101,7 @@ func TestRenderedObjectsSuitKubectl(t *testing.T) {
 		for _, variable := range f.Deployment("web").Spec.Template.Spec.Containers[0].Env {
 			values = append(values, variable.Value)
 		}
-		if got := strings.Join(values, "|"); got != "no|0123|1.10| two\n lines\n" {
+		if got := strings.Join(values, "|"); got != "no|0123|1.10| two\n lines\n|void" {
 			t.Errorf("through %s the values became %q", format, got)
 		}
 	}

@@ -88,6 +88,8 @@ spec:
           value: /cache/llama.cpp
         - name: HF_HOME
           value: /cache/huggingface
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: ghcr.io/ggml-org/llama.cpp:server-b11960
         lifecycle:
           preStop:

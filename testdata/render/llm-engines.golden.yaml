@@ -114,11 +114,20 @@ spec:
         - bash
         - -c
         - source /usr/local/Ascend/ascend-toolkit/set_env.sh; source /usr/local/Ascend/nnal/atb/set_env.sh;
+          for lib in /usr/lib/*-linux-gnu/libjemalloc.so.2 /usr/lib64/libjemalloc.so.2;
+          do if [ -e "$lib" ]; then export LD_PRELOAD="$lib${LD_PRELOAD:+:$LD_PRELOAD}";
+          break; fi; done; export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/lib";
           exec "$@"
         - bash
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S
@@ -269,11 +278,20 @@ spec:
         - bash
         - -c
         - source /usr/local/Ascend/ascend-toolkit/set_env.sh; source /usr/local/Ascend/nnal/atb/set_env.sh;
+          for lib in /usr/lib/*-linux-gnu/libjemalloc.so.2 /usr/lib64/libjemalloc.so.2;
+          do if [ -e "$lib" ]; then export LD_PRELOAD="$lib${LD_PRELOAD:+:$LD_PRELOAD}";
+          break; fi; done; export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/lib";
           exec "$@"
         - bash
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S
@@ -436,6 +454,9 @@ spec:
         - "29000"
         command:
         - vllm-router
+        env:
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: vllm/vllm-router:v0.1.17
         lifecycle:
           preStop:
@@ -555,6 +576,12 @@ spec:
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S
@@ -694,6 +721,9 @@ spec:
         - "29000"
         command:
         - vllm-router
+        env:
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: vllm/vllm-router:v0.1.17
         lifecycle:
           preStop:
@@ -807,6 +837,8 @@ spec:
           value: /models
         - name: HF_HOME
           value: /cache/huggingface
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/triton:1
         lifecycle:
           preStop:

@@ -145,6 +145,12 @@ spec:
         - python3
         - /mlplat/supervisor.py
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S

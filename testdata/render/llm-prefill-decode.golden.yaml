@@ -105,6 +105,12 @@ spec:
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S
@@ -236,6 +242,12 @@ spec:
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S
@@ -367,6 +379,12 @@ spec:
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S
@@ -565,6 +583,9 @@ spec:
         - "29000"
         command:
         - vllm-router
+        env:
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: vllm/vllm-router:v0.1.17
         lifecycle:
           preStop:

@@ -159,6 +159,14 @@ spec:
         - -m
         - sglang.launch_server
         env:
+        - name: USER
+          value: sglang
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
+        - name: SGLANG_CACHE_DIR
+          value: /cache/sglang
         - name: SGLANG_ENABLE_HEALTH_ENDPOINT_GENERATION
           value: "false"
         - name: SGLANG_HOST_IP
@@ -340,6 +348,14 @@ spec:
         - python3
         - /mlplat/supervisor.py
         env:
+        - name: USER
+          value: sglang
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
+        - name: SGLANG_CACHE_DIR
+          value: /cache/sglang
         - name: SGLANG_ENABLE_HEALTH_ENDPOINT_GENERATION
           value: "false"
         - name: SGLANG_HOST_IP
@@ -518,12 +534,17 @@ spec:
         - 0.0.0.0
         - --prometheus-port
         - "29000"
+        - --shutdown-grace-period-secs
+        - "120"
         - --policy
         - round_robin
         command:
         - python3
         - -m
         - sglang_router.launch_router
+        env:
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: lmsysorg/sgl-model-gateway:v0.3.2
         lifecycle:
           preStop:

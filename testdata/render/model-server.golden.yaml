@@ -87,6 +87,8 @@ spec:
           value: v3
         - name: PORT
           value: "8080"
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/iris-server:2
         lifecycle:
           preStop:
@@ -234,6 +236,8 @@ spec:
               key: token
               name: storefront-auth
               optional: true
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/storefront:1.4
         lifecycle:
           preStop:

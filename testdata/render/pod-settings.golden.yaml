@@ -279,6 +279,8 @@ spec:
               name: web-auth
         - name: URL
           value: http://$(RANKER_ENDPOINT)/v1
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         envFrom:
         - secretRef:
             name: web-extra
@@ -312,7 +314,10 @@ spec:
         securityContext:
           allowPrivilegeEscalation: false
           runAsNonRoot: true
-      - image: registry.example/proxy:3
+      - env:
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
+        image: registry.example/proxy:3
         name: proxy
         securityContext:
           allowPrivilegeEscalation: false
@@ -367,6 +372,8 @@ spec:
       - env:
         - name: LOG_LEVEL
           value: info
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/worker:1.4
         name: worker
         securityContext:

@@ -80,6 +80,9 @@ spec:
       - args:
         - -listen=:8080
         - -text=hello
+        env:
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: hashicorp/http-echo:1.0
         lifecycle:
           preStop:
@@ -171,6 +174,8 @@ spec:
       - env:
         - name: API_ENDPOINT
           value: api.default.svc:8080
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: nginxinc/nginx-unprivileged:1.27-alpine
         lifecycle:
           preStop:

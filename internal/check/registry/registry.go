@@ -6,6 +6,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/admission"
+	"github.com/mlplat/kubectl-mlplat/internal/check/autoscale"
 	"github.com/mlplat/kubectl-mlplat/internal/check/capacity"
 	"github.com/mlplat/kubectl-mlplat/internal/check/data"
 	"github.com/mlplat/kubectl-mlplat/internal/check/downtime"
@@ -52,6 +53,7 @@ func All() []check.Check {
 		llm.Check(),
 		capacity.Check(),
 		scheduler.Check(),
+		autoscale.Check(),
 		downtime.Check(),
 	}
 }

@@ -4,7 +4,6 @@ package scheduler
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,11 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
-	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
 const (
@@ -57,7 +54,7 @@ func Check() check.Check { return check.Check{Name: "scheduler", Run: run} }
 
 // run only warns: a scheduler can run without leaving any sign that we know.
 func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
-	versionOf := check.OncePerKey(func(group string) (string, error) { return servedVersion(ctx, in.Client, group) })
+	versionOf := check.OncePerKey(func(group string) (string, error) { return check.ServedVersion(ctx, in.Client, group) })
 	installed := check.OncePerKey(func(name string) (bool, error) {
 		if name == volcanoScheduler {
 			version, err := versionOf(volcanoGroup)
@@ -123,20 +120,6 @@ func findScheduler(ctx context.Context, in *check.Inspection, name string) (bool
 	return len(deployments.Items) > 0, check.RequestFailed("list the Deployments of all namespaces", err)
 }
 
-// servedVersion asks about one API group, which every user may. It is empty if the group is not served.
-func servedVersion(ctx context.Context, client *kube.Client, name string) (string, error) {
-	body, err := getJSON(ctx, client, name)
-	if apierrors.IsNotFound(err) {
-		return "", nil
-	}
-	if err != nil {
-		return "", check.RequestFailed("look up the API "+name, err)
-	}
-	var group metav1.APIGroup
-	err = json.Unmarshal(body, &group)
-	return group.PreferredVersion.Version, err
-}
-
 func queueFault(ctx context.Context, in *check.Inspection, q queue, versionOf func(group string) (string, error)) (string, error) {
 	version, err := versionOf(q.group)
 	if err != nil {
@@ -149,14 +132,9 @@ func queueFault(ctx context.Context, in *check.Inspection, q queue, versionOf fu
 	if q.namespaced {
 		path = append(path, "namespaces", in.Namespace)
 	}
-	_, err = getJSON(ctx, in.Client, append(path, q.resource, q.name)...)
+	_, err = check.GetJSON(ctx, in.Client, append(path, q.resource, q.name)...)
 	if apierrors.IsNotFound(err) {
 		return fmt.Sprintf("%s has no queue %s, so the pods stay Pending", q.system, q.name), nil
 	}
 	return "", check.RequestFailed("get "+q.resource+"."+q.group, err)
-}
-
-func getJSON(ctx context.Context, client *kube.Client, path ...string) ([]byte, error) {
-	return client.Typed.CoreV1().RESTClient().Get().AbsPath(append([]string{"/apis"}, path...)...).
-		SetHeader("Accept", runtime.ContentTypeJSON).DoRaw(ctx)
 }

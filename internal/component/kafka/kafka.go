@@ -3,9 +3,6 @@ package kafka
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -116,33 +113,19 @@ type Exporter struct {
 // UnmarshalJSON reads true, false or settings.
 func (e *External) UnmarshalJSON(data []byte) error {
 	type fields External
-	return unmarshalSwitch(data, &e.off, (*fields)(e))
+	return component.UnmarshalSwitch(data, &e.off, (*fields)(e))
 }
 
 // UnmarshalJSON reads true, false or settings.
 func (u *UI) UnmarshalJSON(data []byte) error {
 	type fields UI
-	return unmarshalSwitch(data, &u.off, (*fields)(u))
+	return component.UnmarshalSwitch(data, &u.off, (*fields)(u))
 }
 
 // UnmarshalJSON reads true, false or settings.
 func (e *Exporter) UnmarshalJSON(data []byte) error {
 	type fields Exporter
-	return unmarshalSwitch(data, &e.off, (*fields)(e))
-}
-
-func unmarshalSwitch(data []byte, off *bool, settings any) error {
-	if data[0] == '{' {
-		return json.Unmarshal(data, settings)
-	}
-	switch strings.ToLower(strings.Trim(string(data), `"`)) {
-	case "true", "yes", "on":
-	case "false", "no", "off":
-		*off = true
-	default:
-		return fmt.Errorf("must be true, false or a map of settings, not %s", data)
-	}
-	return nil
+	return component.UnmarshalSwitch(data, &e.off, (*fields)(e))
 }
 
 // Endpoint is the bootstrap address.

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,51 +13,75 @@ import (
 type ownedFlags struct {
 	key   string
 	names string
+	// refusal, if set, follows the flag's name in place of the advice to use key.
+	refusal string
 }
 
-func (l *LLM) engineFlags() []ownedFlags {
-	flags := []ownedFlags{{"port", "--port --host"}}
+func (l *LLM) engineFlags(p Pool) []ownedFlags {
+	flags := []ownedFlags{{key: "port", names: "--port --host"}}
 	switch l.Engine {
 	case EngineVLLM:
 		flags = append(flags,
-			ownedFlags{"model", "--model"},
-			ownedFlags{"servedName", "--served-model-name"},
-			ownedFlags{"parallelism.tensor", "--tensor-parallel-size -tp"},
-			ownedFlags{"parallelism.pipeline", "--pipeline-parallel-size -pp"},
-			ownedFlags{"parallelism.data", "--data-parallel-size -dp"},
-			ownedFlags{"shutdownTimeout", "--shutdown-timeout"},
-			ownedFlags{"pods", "--nnodes -n --node-rank -r --master-addr --master-port --headless"})
+			ownedFlags{key: "model", names: "--model"},
+			ownedFlags{key: "servedName", names: "--served-model-name"},
+			ownedFlags{key: "parallelism.tensor", names: "--tensor-parallel-size -tp"},
+			ownedFlags{key: "parallelism.pipeline", names: "--pipeline-parallel-size -pp"},
+			ownedFlags{key: "parallelism.data", names: "--data-parallel-size -dp"},
+			ownedFlags{key: "shutdownTimeout", names: "--shutdown-timeout"},
+			ownedFlags{key: "pods", names: "--nnodes -n --node-rank -r --master-addr --master-port --headless"})
 		if l.Disaggregated() {
-			flags = append(flags, ownedFlags{"kvTransferConfig", "--kv-transfer-config"})
+			flags = append(flags, ownedFlags{key: "kvTransferConfig", names: "--kv-transfer-config"})
 		}
 	case EngineSGLang:
 		flags = append(flags,
-			ownedFlags{"model", "--model-path"},
-			ownedFlags{"servedName", "--served-model-name"},
-			ownedFlags{"parallelism.tensor", "--tensor-parallel-size --tp-size"},
-			ownedFlags{"parallelism.pipeline", "--pipeline-parallel-size --pp-size"},
-			ownedFlags{"parallelism.data", "--data-parallel-size --dp-size"},
-			ownedFlags{"pods", "--nnodes --node-rank --dist-init-addr --nccl-init-addr"},
-			ownedFlags{"prefill and decode", "--disaggregation-mode --disaggregation-bootstrap-port"})
+			ownedFlags{key: "model", names: "--model-path"},
+			ownedFlags{key: "servedName", names: "--served-model-name"},
+			ownedFlags{key: "parallelism.tensor", names: "--tensor-parallel-size --tp-size"},
+			ownedFlags{key: "parallelism.pipeline", names: "--pipeline-parallel-size --pp-size"},
+			ownedFlags{key: "pods", names: "--nnodes --node-rank --dist-init-addr --nccl-init-addr"},
+			ownedFlags{key: "prefill and decode", names: "--disaggregation-mode --disaggregation-bootstrap-port"})
+		flags = append(flags, sglangDataFlags(p))
 	case EngineLlamaCPP:
 		flags = append(flags,
-			ownedFlags{"model", "--model -m --hf-repo -hf -hfr"},
-			ownedFlags{"servedName", "--alias -a"})
+			ownedFlags{key: "model", names: "--model -m --hf-repo -hf -hfr"},
+			ownedFlags{key: "servedName", names: "--alias -a"})
 	}
 	return flags
 }
 
 // vllmGroupFlags would set up another kind of group than the one that several pods are started as.
 func vllmGroupFlags() ownedFlags {
-	return ownedFlags{"pods", "--distributed-executor-backend --data-parallel-backend -dpb --data-parallel-address -dpa " +
+	return ownedFlags{key: "pods", names: "--distributed-executor-backend --data-parallel-backend -dpb --data-parallel-address -dpa " +
 		"--data-parallel-rank -dpn --data-parallel-start-rank -dpr --data-parallel-size-local -dpl --api-server-count -asc"}
+}
+
+// vllmBalancingFlags make every pod serve requests.
+func vllmBalancingFlags() ownedFlags {
+	return ownedFlags{
+		names: "--data-parallel-hybrid-lb -dph --data-parallel-external-lb -dpe --data-parallel-multi-port-external-lb -dpm",
+		refusal: "needs a server in every pod, but of an instance's pods only the first has one; " +
+			"remove it, or use more instances of one pod",
+	}
+}
+
+// sglangDataFlags are the user's under data-parallel attention, where they divide the tensor ranks and add none.
+func sglangDataFlags(p Pool) ownedFlags {
+	flags := ownedFlags{key: "parallelism.data", names: "--data-parallel-size --dp-size"}
+	switch {
+	case p.Split.Data > 1:
+	case HasFlag(p.Args, "--enable-dp-attention"):
+		return ownedFlags{}
+	case *p.Pods > 1:
+		flags.refusal = "works across pods only for attention; add --enable-dp-attention, write --attn-dp-size instead, or add instances"
+	}
+	return flags
 }
 
 func routerFlags() []ownedFlags {
 	return []ownedFlags{
-		{"port", "--port --host"},
-		{"prefill and decode", "--pd-disaggregation --vllm-pd-disaggregation"},
-		{"router.discovery", "--service-discovery --service-discovery-namespace --service-discovery-port " +
+		{key: "port", names: "--port --host"},
+		{key: "prefill and decode", names: "--pd-disaggregation --vllm-pd-disaggregation"},
+		{key: "router.discovery", names: "--service-discovery --service-discovery-namespace --service-discovery-port " +
 			"--selector --prefill-selector --decode-selector --prefill --decode --worker-urls"},
 	}
 }
@@ -70,10 +95,16 @@ func refuseOwnedFlags(v *component.Validator, at string, args []string, owned []
 			v.Errorf(document.Item(at, i), "must be a flag: args are added to the command line that mlplat writes")
 		case spaced && strings.HasPrefix(name, "--"):
 			v.Errorf(document.Item(at, i), "is passed as one word; write %s and its value as two items, or join them with \"=\"", flag)
-		case name != "":
-			if j := slices.IndexFunc(owned, func(flags ownedFlags) bool { return flags.include(name) }); j >= 0 {
-				v.Errorf(document.Item(at, i), "%s is set by mlplat; remove it and use %s", name, owned[j].key)
-			}
+		}
+	}
+	refuseFlags(v, at, args, owned)
+}
+
+func refuseFlags(v *component.Validator, at string, args []string, owned []ownedFlags) {
+	for i, arg := range args {
+		name := flagName(arg)
+		if j := slices.IndexFunc(owned, func(flags ownedFlags) bool { return flags.include(name) }); j >= 0 {
+			v.Errorf(document.Item(at, i), "%s %s", name, cmp.Or(owned[j].refusal, "is set by mlplat; remove it and use "+owned[j].key))
 		}
 	}
 }
@@ -89,6 +120,22 @@ func (f ownedFlags) include(name string) bool {
 // HasFlag reports whether args hold a flag.
 func HasFlag(args []string, name string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool { return flagName(arg) == name })
+}
+
+// flagValue returns what args give for a flag, or "".
+func flagValue(args []string, name string) string {
+	if i := slices.IndexFunc(args, func(arg string) bool { return flagName(arg) == name }); i >= 0 {
+		return valueAfter(args[i:])
+	}
+	return ""
+}
+
+// valueAfter returns the value of the flag that words start with.
+func valueAfter(words []string) string {
+	if _, value, joined := strings.Cut(words[0], "="); joined || len(words) == 1 {
+		return value
+	}
+	return words[1]
 }
 
 // flagName reads --a_b=c and --a-b.key as --a-b, as vLLM does. It returns "" for a value.

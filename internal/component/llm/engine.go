@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -16,9 +17,6 @@ const (
 	leaderAddress = "$(MLPLAT_LEADER)"
 	podRank       = "$(MLPLAT_RANK)"
 )
-
-// ascendSetup is what vllm-ascend's image leaves to an interactive shell.
-const ascendSetup = `source /usr/local/Ascend/ascend-toolkit/set_env.sh; source /usr/local/Ascend/nnal/atb/set_env.sh; exec "$@"`
 
 // commandLine builds an engine's or a router's command.
 type commandLine struct {
@@ -58,15 +56,20 @@ func (c *commandLine) finish(command []string) {
 
 func (r *renderer) engineCommand(pool Pool) commandLine {
 	c := commandLine{extra: pool.Args}
-	model, name := render.Literal(r.modelLocation()), render.Literal(cmp.Or(r.spec.ServedName, r.spec.Model))
+	model := render.Literal(r.modelLocation())
+	var names []string
+	for _, name := range r.spec.APINames() {
+		names = append(names, render.Literal(name))
+	}
 	switch r.spec.Engine {
 	case EngineVLLM:
 		c.program = []string{"vllm", "serve"}
-		c.set(model, "--served-model-name", name)
+		c.set(model, "--served-model-name")
+		c.set(names...)
 		r.vllm(&c, pool)
 	case EngineSGLang:
 		c.program = []string{"python3", "-m", "sglang.launch_server"}
-		c.set("--model-path", model, "--served-model-name", name)
+		c.set("--model-path", model, "--served-model-name", names[0])
 		r.sglang(&c, pool)
 	case EngineLlamaCPP:
 		c.program = []string{"/app/llama-server"}
@@ -74,7 +77,7 @@ func (r *renderer) engineCommand(pool Pool) commandLine {
 		if path.IsAbs(model) {
 			source = "--model"
 		}
-		c.set(source, model, "--alias", name)
+		c.set(source, model, "--alias", strings.Join(names, ","))
 		r.listen(&c)
 		c.suggest("--metrics")
 		c.setEnv("LLAMA_CACHE", cacheDir+"/llama.cpp")
@@ -83,8 +86,11 @@ func (r *renderer) engineCommand(pool Pool) commandLine {
 		if model != "" {
 			c.setEnv("MODEL", model)
 		}
-		if name != "" {
-			c.setEnv("SERVED_MODEL_NAME", name)
+		if len(names) > 0 {
+			c.setEnv("SERVED_MODEL_NAME", names[0])
+		}
+		if len(names) > 1 {
+			c.setEnv("SERVED_MODEL_NAMES", strings.Join(names, ","))
 		}
 	}
 	if pool.Hardware() == Ascend && (*pool.Pods > 1 || r.spec.Disaggregated()) {
@@ -105,6 +111,10 @@ func (r *renderer) startupSeconds() string {
 	return decimal(wholeSeconds(r.spec.StartupTimeout.Duration))
 }
 
+func (r *renderer) shutdownSeconds() string {
+	return decimal(wholeSeconds(r.spec.ShutdownTimeout.Duration))
+}
+
 // setSplit uses the long names, which vLLM and SGLang share.
 func (c *commandLine) setSplit(split Split) {
 	c.set("--tensor-parallel-size", decimal(split.Tensor))
@@ -122,14 +132,21 @@ func (r *renderer) vllm(c *commandLine, pool Pool) {
 	}
 	r.listen(c)
 	c.setSplit(pool.Split)
-	c.set("--shutdown-timeout", decimal(wholeSeconds(r.spec.ShutdownTimeout.Duration)))
+	hasTimeouts := !predates(pool.Image, EngineVLLM, vllmTimeoutFlags)
+	if hasTimeouts {
+		c.set("--shutdown-timeout", r.shutdownSeconds())
+	}
+	r.setHome(c, pool)
+	limitCPUCache(c, pool)
 	c.setEnv("VLLM_CACHE_ROOT", cacheDir+"/vllm")
 	c.setEnv("VLLM_ENGINE_READY_TIMEOUT_S", r.startupSeconds())
 	if *pool.Pods > 1 {
 		// With these vLLM also works out each pod's data-parallel ranks.
 		c.set("--distributed-executor-backend", "mp", "--nnodes", decimal(*pool.Pods), "--node-rank", podRank,
 			"--master-addr", leaderAddress, "--master-port", decimal(RendezvousPort))
-		c.suggest("--distributed-timeout-seconds", r.startupSeconds())
+		if hasTimeouts {
+			c.suggest("--distributed-timeout-seconds", r.startupSeconds())
+		}
 		c.setEnvToPodIP("VLLM_HOST_IP")
 		c.setEnv("MLPLAT_WORKER_ARGS", "--headless")
 	}
@@ -149,10 +166,14 @@ func (r *renderer) kvTransferConfig(pool Pool) string {
 	case pool.Hardware() == Ascend:
 		// The transport draws its own ports from below kv_port, up to 16 chips' worth.
 		prefill, decode := r.pools[0].Split, r.pools[1].Split
+		stages := ""
+		if prefill.Pipeline > 1 {
+			stages = `,"pp_size":` + decimal(prefill.Pipeline)
+		}
 		return fmt.Sprintf(`{"kv_connector":"MooncakeConnectorV1","kv_role":%q,"kv_port":36000,"kv_connector_extra_config":`+
-			`{"prefill":{"tp_size":%d,"dp_size":%d},"decode":{"tp_size":%d,"dp_size":%d}}}`,
-			role, prefill.Tensor, prefill.Data, decode.Tensor, decode.Data)
-	case pool.Role == RoleDecode:
+			`{"prefill":{"tp_size":%d,"dp_size":%d%s},"decode":{"tp_size":%d,"dp_size":%d}}}`,
+			role, prefill.Tensor, prefill.Data, stages, decode.Tensor, decode.Data)
+	case pool.Role == RoleDecode && !predates(pool.Image, EngineVLLM, vllmKVFailurePolicy):
 		// By default a request fails when the prefill instance that holds its cache is scaled away.
 		return fmt.Sprintf(`{"kv_connector":"NixlConnector","kv_role":%q,"kv_load_failure_policy":"recompute"}`, role)
 	default:
@@ -164,6 +185,7 @@ func (r *renderer) sglang(c *commandLine, pool Pool) {
 	r.listen(c)
 	c.setSplit(pool.Split)
 	c.suggest("--enable-metrics")
+	r.setHome(c, pool)
 	// Otherwise each probe generates a token, and waits behind real requests.
 	c.setEnv("SGLANG_ENABLE_HEALTH_ENDPOINT_GENERATION", "false")
 	if *pool.Pods > 1 {

@@ -25,14 +25,9 @@ const (
 	supervisorFile = "supervisor.py"
 )
 
-// addSupervisor ships the script in a ConfigMap, so that a new version of it restarts no instance.
 func (r *renderer) addSupervisor(step string) {
 	if slices.ContainsFunc(r.pools, func(pool Pool) bool { return *pool.Pods > 1 }) {
-		r.Add(step, &corev1.ConfigMap{
-			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
-			ObjectMeta: r.Meta(r.Name+"-"+supervisor, supervisor, r.spec.PodSettings),
-			Data:       map[string]string{supervisorFile: supervisorScript},
-		})
+		r.addScripts(step, supervisor, map[string]string{supervisorFile: supervisorScript})
 	}
 }
 
@@ -79,9 +74,10 @@ func (r *renderer) supervise(p *render.Pod, instance string, pods int32) {
 		corev1.EnvVar{Name: "MLPLAT_ENGINE_PORT", Value: decimal(*r.spec.Port)},
 		corev1.EnvVar{Name: "MLPLAT_HEALTH_PATH", Value: render.Literal(r.spec.HealthPath)},
 		corev1.EnvVar{Name: "MLPLAT_DRAIN_DELAY", Value: decimal(delay)},
-		corev1.EnvVar{Name: "MLPLAT_DRAIN_TIMEOUT", Value: decimal(wholeSeconds(r.spec.ShutdownTimeout.Duration))},
+		corev1.EnvVar{Name: "MLPLAT_DRAIN_TIMEOUT", Value: r.shutdownSeconds()},
 	)
-	p.Mount(component.Mount{MountPath: supervisorDir, ConfigMap: r.Name + "-" + supervisor, ReadOnly: true})
+	r.answerScrapesOnWorkers(container)
+	r.mountScripts(p, supervisor, supervisorDir)
 }
 
 // podHost is the DNS name of one pod of an instance.

@@ -43,6 +43,9 @@ const (
 	RendezvousPort    = 29501
 )
 
+// protectedRouterPort is where a router listens, on loopback, while the check of the API key has its port.
+const protectedRouterPort = 29100
+
 const (
 	defaultPort            = 8000
 	defaultStartupTimeout  = 30 * time.Minute
@@ -62,8 +65,12 @@ type LLM struct {
 	ModelInfo string `json:"modelInfo,omitempty"`
 	// info is what ModelInfo held when the stack file was read.
 	info *checkpoint.Files
-	// ServedName is the model's name in the API. The default is model.
-	ServedName string `json:"servedName,omitempty"`
+	// ServedName is the model's name in the API, or a list of names. The default is model.
+	ServedName ServedNames `json:"servedName,omitempty"`
+	// APIKey is the Secret with the key that callers must send. Components that need the LLM get it as NAME_API_KEY.
+	APIKey *Token `json:"apiKey,omitempty"`
+	// Metrics makes every engine and router scrapeable: true, or {podMonitor: true}.
+	Metrics *component.Metrics `json:"metrics,omitempty"`
 	// Weights says where the model's files come from.
 	Weights Weights `json:"weights,omitzero"`
 	// Port is where the Service, the router and the engines listen. The default is 8000.
@@ -195,9 +202,12 @@ func (l *LLM) SetDefaults(defaults component.PodSettings) {
 	if l.Engine != EngineCustom {
 		l.HealthPath = cmp.Or(l.HealthPath, "/health")
 	}
-	if token := l.Weights.Token; token != nil {
-		token.Key = cmp.Or(token.Key, "token")
+	for _, token := range []*Token{l.Weights.Token, l.APIKey} {
+		if token != nil {
+			token.Key = cmp.Or(token.Key, "token")
+		}
 	}
+	l.Metrics = l.Metrics.UnlessOff()
 	inherited := l.PodSettings
 	inherited.Args = nil // A role's arguments add to these, and replace nothing.
 	for _, role := range l.roles() {

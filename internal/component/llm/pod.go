@@ -47,12 +47,11 @@ func (r *renderer) enginePod(pool Pool) render.Pod {
 		p.Front = r.front()
 	}
 
-	health := render.TCPSocket(render.HTTPPort)
-	if r.spec.HealthPath != "" {
-		health = render.HTTPGet(r.spec.HealthPath, render.HTTPPort)
-	}
+	health := healthProbe(r.spec.HealthPath, pool.PodSettings)
 	r.setEngineProbes(&p.Container, health, health)
 	r.addWeights(&p)
+	r.protectEngine(&p)
+	p.Scrape = r.engineScrape(pool)
 	addSharedMemory(&p, pool)
 	addRDMA(&p, pool.RDMA)
 	if *pool.Accelerators > 0 {

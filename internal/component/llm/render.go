@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/component"
@@ -38,6 +39,8 @@ func (r *renderer) addAll() {
 	shared := r.Step(r.Name)
 	r.Publish(shared, r.frontService(), r.front())
 	r.addSupervisor(shared)
+	r.addKeyScripts(shared)
+	r.addPodMonitors(shared)
 	for _, pool := range r.pools {
 		r.addBudget(pool, shared)
 		if r.spec.Numbered(pool) {
@@ -48,6 +51,7 @@ func (r *renderer) addAll() {
 	}
 	if r.spec.Router != nil {
 		r.addRouter()
+		r.noteMissingPart()
 	}
 }
 
@@ -75,7 +79,15 @@ func (r *renderer) addBudget(pool Pool, step string) {
 		name += "-" + pool.Role
 	}
 	p := render.Pod{Role: pool.Role, Path: pool.Path(r.Path), Settings: pool.PodSettings}
-	r.DisruptionBudget(step, name, p, instances**pool.Pods)
+	r.DisruptionBudget(step, name, withDefaultBudget(p, instances), instances**pool.Pods)
+}
+
+// withDefaultBudget lets a drain take one of several instances at a time. A single one is down whatever its budget.
+func withDefaultBudget(p render.Pod, instances int32) render.Pod {
+	if p.Settings.DisruptionBudget == nil && instances > 1 {
+		p.Settings.DisruptionBudget = &component.DisruptionBudget{MaxUnavailable: new(intstr.FromInt32(1))}
+	}
+	return p
 }
 
 // servingPods selects the pods that take requests. Of an instance's pods only the first does.

@@ -1,12 +1,14 @@
 package llm_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
@@ -44,10 +46,11 @@ func llmWorkload(t *testing.T, name, settings string, assignments ...string) (*a
 
 // This keeps the list of owned flags in step with what is rendered.
 func TestNoRenderedFlagCanBeGivenTwice(t *testing.T) {
-	const split = "pods: 2, accelerators: 2, parallelism: {pipeline: 2}, prefill: {}, decode: {parallelism: {tensor: 4}}"
+	const split = "pods: 2, accelerators: 2, parallelism: {pipeline: 2}, prefill: {parallelism: {tensor: 4}}, decode: {parallelism: {tensor: 4}}"
 	for _, c := range []struct{ workload, key, settings string }{
 		{"q", "args", "accelerators: 2, parallelism: {data: 2}"},
 		{"q", "args", "engine: sglang, accelerators: 2, parallelism: {data: 2}"},
+		{"q-0", "args", "pods: 2"},
 		{"q", "args", "engine: llama.cpp"},
 		{"q", "args", "engine: llama.cpp, weights: {claim: c, path: m.gguf}"},
 		{"q-prefill-0", "args", split},
@@ -113,6 +116,33 @@ func TestOnlyAStaticRouterWaitsForItsInstances(t *testing.T) {
 		i := slices.IndexFunc(rendered.Steps, func(step bundle.Step) bool { return step.Name == "q/router" })
 		if got := rendered.Steps[i].After; !slices.Equal(got, want) {
 			t.Errorf("%s: the router waits for %v, want %v", discovery, got, want)
+		}
+	}
+}
+
+func TestSeveralInstancesGetADisruptionBudget(t *testing.T) {
+	for settings, want := range map[string]string{
+		"instances: 1":                "",
+		"pods: 2":                     "",
+		"instances: 2":                "q=1",
+		"instances: 2, pods: 2":       "q=1",
+		"autoscale: {maxReplicas: 3}": "q=1",
+		"instances: 4, disruptionBudget: {maxUnavailable: 2}":        "q=2",
+		"prefill: {instances: 2}, decode: {}, router: {replicas: 2}": "q-prefill=1 q-router=1",
+	} {
+		rendered, err := renderLLM("model: m, " + settings)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var budgets []string
+		for _, object := range rendered.Objects {
+			if ref := object.Ref(); ref.Kind == kinds.DisruptionBudget {
+				unavailable, _, _ := unstructured.NestedInt64(object.Manifest.Object, "spec", "maxUnavailable")
+				budgets = append(budgets, fmt.Sprintf("%s=%d", ref.Name, unavailable))
+			}
+		}
+		if got := strings.Join(budgets, " "); got != want {
+			t.Errorf("%s: got the budgets %q, want %q", settings, got, want)
 		}
 	}
 }

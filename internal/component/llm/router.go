@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -18,12 +19,31 @@ import (
 func (r *renderer) addRouter() {
 	router, name, at := r.spec.Router, r.Name+"-"+RoleRouter, r.Path+".router"
 	step := r.Step(r.Name+"/"+RoleRouter, r.routerGates()...)
+	p := r.routerPod()
+	if !r.spec.IsStatic() && router.ServiceAccount == "" {
+		r.addPodReader(step, name)
+		p.Spec.ServiceAccountName = name
+	}
+
+	replicas := *router.Replicas
+	if r.spec.IsStatic() && slices.ContainsFunc(r.pools, func(pool Pool) bool { return *pool.Count == 0 }) {
+		// It refuses to start with an empty list.
+		replicas = 0
+	}
+	ownName := r.CopyPrefix() + "-" + RoleRouter
+	r.DisruptionBudget(step, ownName, withDefaultBudget(p, replicas), replicas)
+	deployment := r.Deployment(ownName, RoleRouter, router.PodSettings, replicas, r.PodTemplate(p))
+	r.Add(step, deployment).Origin = r.Places.Origin(at)
+}
+
+func (r *renderer) routerPod() render.Pod {
+	router := r.spec.Router
 	image, command := r.routerCommand()
 	// /readiness fails while a role has no instance, which would make scaling to zero look like an outage of the router.
-	alive := render.HTTPGet("/liveness", render.HTTPPort)
+	alive := healthProbe("/liveness", router.PodSettings)
 	p := render.Pod{
 		Role:     RoleRouter,
-		Path:     at,
+		Path:     r.Path + ".router",
 		Settings: router.PodSettings,
 		Front:    r.front(),
 		Container: corev1.Container{
@@ -40,25 +60,25 @@ func (r *renderer) addRouter() {
 		},
 		Spec:         corev1.PodSpec{TerminationGracePeriodSeconds: new(wholeSeconds(r.spec.ShutdownTimeout.Duration) + exitSeconds)},
 		DrainSeconds: drainSeconds,
+		Scrape:       r.routerScrape(),
 	}
 	p.Settings.Command, p.Settings.Args = nil, nil
 	if !HasFlag(router.Args, "--prometheus-port") {
 		p.Container.Ports = append(p.Container.Ports, render.ContainerPort("metrics", RouterMetricsPort))
 	}
-	if !r.spec.IsStatic() && router.ServiceAccount == "" {
-		r.addPodReader(step, name)
-		p.Spec.ServiceAccountName = name
-	}
+	r.protectRouter(&p)
+	return p
+}
 
-	replicas := *router.Replicas
-	if r.spec.IsStatic() && slices.ContainsFunc(r.pools, func(pool Pool) bool { return *pool.Count == 0 }) {
-		// It refuses to start with an empty list.
-		replicas = 0
+// noteMissingPart keeps an LLM from counting as ready by the pods that it has, when one role has none.
+func (r *renderer) noteMissingPart() {
+	for _, count := range r.spec.Counts() {
+		if *count.Value == 0 && !count.Autoscaled {
+			target := strings.TrimSuffix(r.Name+"."+count.Roles[0], ".")
+			r.CannotServe(fmt.Sprintf("%s is 0, so no request can be answered: run \"kubectl mlplat scale %s %s=1\"", count.Key, r.Release, target))
+			return
+		}
 	}
-	ownName := r.CopyPrefix() + "-" + RoleRouter
-	r.DisruptionBudget(step, ownName, p, replicas)
-	deployment := r.Deployment(ownName, RoleRouter, router.PodSettings, replicas, r.PodTemplate(p))
-	r.Add(step, deployment).Origin = r.Places.Origin(at)
 }
 
 // routerGates hold a static router back until its whole list is ready: it would send requests to one that is still loading.
@@ -85,7 +105,11 @@ func (r *renderer) routerCommand() (image string, c commandLine) {
 		image, disaggregate = "lmsysorg/sgl-model-gateway:v0.3.2", "--pd-disaggregation"
 		c.program = []string{"python3", "-m", "sglang_router.launch_router"}
 	}
-	r.listen(&c)
+	if r.spec.APIKey == nil {
+		r.listen(&c)
+	} else {
+		c.set("--host", "127.0.0.1", "--port", decimal(protectedRouterPort))
+	}
 	if r.spec.Disaggregated() {
 		c.set(disaggregate)
 	}
@@ -108,6 +132,10 @@ func (r *renderer) routerCommand() (image string, c commandLine) {
 	c.suggest("--worker-startup-check-interval", "2")
 	c.suggest("--prometheus-host", "0.0.0.0")
 	c.suggest("--prometheus-port", decimal(RouterMetricsPort))
+	if r.spec.Engine == EngineSGLang && !predates(r.spec.Router.Image, "sgl", gatewayGracePeriod) {
+		// By default it cuts the requests that are left after three minutes.
+		c.suggest("--shutdown-grace-period-secs", r.shutdownSeconds())
+	}
 	c.finish(r.spec.Router.Command)
 	return image, c
 }

@@ -110,7 +110,7 @@ func (l *LLM) validateArgs(v *component.Validator, llmPath string, p Pool) {
 	if l.Engine == EngineCustom {
 		return
 	}
-	owned := l.engineFlags()
+	owned := l.engineFlags(p)
 	if l.Engine == EngineVLLM && *p.Pods > 1 {
 		owned = append(owned, vllmGroupFlags())
 	}
@@ -128,12 +128,7 @@ func (l *LLM) validateGroup(v *component.Validator, at string, p Pool) {
 	if l.Engine == EngineCustom && len(p.Command) == 0 {
 		v.Errorf(at+".command", "is required with several pods, because a supervisor starts the engine in place of the image's entry point")
 	}
-	probes := map[string]*corev1.Probe{
-		"startupProbe":   p.StartupProbe,
-		"readinessProbe": p.ReadinessProbe,
-		"livenessProbe":  p.LivenessProbe,
-	}
-	for key, probe := range probes {
+	for key, probe := range probesOf(p.PodSettings) {
 		if probe != nil && probe.ProbeHandler != (corev1.ProbeHandler{}) {
 			v.Errorf(document.Child(at, key), "takes only timings with several pods, since only the first one serves; set healthPath instead")
 		}
@@ -149,4 +144,23 @@ func (l *LLM) validateAscendTransfer(v *component.Validator, at string) {
 		v.Errorf(at+".decode.parallelism", "on Ascend, decode's tensor size (%d) cannot be above prefill's (%d); lower parallelism.tensor", decode, prefill)
 	}
 	v.Warnf(at, "prefill and decode with vLLM on Ascend is experimental: vllm-ascend does not document this router, and its pods need the node's /etc/hccn.conf under mounts")
+}
+
+// validateVLLMLimits refuses what vLLM would not start with, or would silently get wrong.
+func (l *LLM) validateVLLMLimits(v *component.Validator, llmPath string, p Pool) {
+	if l.Engine != EngineVLLM {
+		return
+	}
+	if p.Role == RolePrefill && p.Split.Pipeline > 1 && p.KVTransferConfig == "" && p.Hardware() != Ascend {
+		v.Errorf(p.Path(llmPath)+".parallelism", "NIXL hands over only the first stage of a pipeline, so decode would redo every prefill; "+
+			"use tensor or data, or name a connector that can in kvTransferConfig")
+	}
+	refused := []ownedFlags{{key: "port", names: "--uds"}}
+	if *p.Pods > 1 {
+		refused = append(refused, vllmBalancingFlags())
+	}
+	refuseFlags(v, llmPath+".args", l.Args, refused)
+	if p.Role != RoleEngine {
+		refuseFlags(v, p.Path(llmPath)+".args", p.own.Args, refused)
+	}
 }

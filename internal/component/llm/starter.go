@@ -18,6 +18,7 @@ const starterTemplate = `llms:
     image: {{quote .}}
 {{- end}}
     instances: 1
+    # apiKey: {secret: llm-key} # a Secret whose entry "token" callers must send
     # nodePort: auto # opens the Service on every node; or a number, such as 30080
 `
 

@@ -24,6 +24,7 @@ import sys
 import threading
 import time
 import uuid
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 POLL_SECONDS = 0.5
@@ -43,6 +44,7 @@ class Settings:
     engine_port: int
     health_path: str
     worker_args: list[str]
+    worker_metrics: bool
     drain_delay: float
     drain_timeout: float
 
@@ -57,6 +59,7 @@ class Settings:
             engine_port=int(env["MLPLAT_ENGINE_PORT"]),
             health_path=env["MLPLAT_HEALTH_PATH"],
             worker_args=shlex.split(env.get("MLPLAT_WORKER_ARGS", "")),
+            worker_metrics="MLPLAT_WORKER_METRICS" in env,
             drain_delay=float(env["MLPLAT_DRAIN_DELAY"]),
             drain_timeout=float(env["MLPLAT_DRAIN_TIMEOUT"]),
         )
@@ -247,23 +250,35 @@ class Supervisor:
         state = self.state
         probes = {"/ready": self.is_ready, "/alive": self.is_alive, "/state": lambda: True}
 
-        class Handler(http.server.BaseHTTPRequestHandler):
-            def do_GET(self) -> None:
-                probe = probes.get(self.path)
-                with contextlib.suppress(ConnectionError):
-                    self.send_response(404 if not probe else 200 if probe() else 503)
-                    self.end_headers()
-                    self.wfile.write(json.dumps(dataclasses.asdict(state)).encode())
+        def answer(path: str) -> tuple[int, bytes]:
+            probe = probes.get(path)
+            return 404 if not probe else 200 if probe() else 503, json.dumps(dataclasses.asdict(state)).encode()
 
-            def log_message(self, format: str, *args: object) -> None:
-                """Keeps the polling out of the engine's log."""
+        serve(address, self.settings.port, answer)
+        if self.settings.worker_metrics and not self.leads:
+            # A worker has the leader's annotations and no server, so Prometheus would report it as down.
+            serve(address, self.settings.engine_port, lambda path: (200 if path == "/metrics" else 404, b""))
 
-        class Server(socketserver.ThreadingTCPServer):
-            allow_reuse_address = True
-            daemon_threads = True
-            request_queue_size = 128
 
-        threading.Thread(target=Server((address, self.settings.port), Handler).serve_forever, daemon=True).start()
+def serve(address: str, port: int, answer: Callable[[str], tuple[int, bytes]]) -> None:
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            status, body = answer(self.path)
+            with contextlib.suppress(ConnectionError):
+                self.send_response(status)
+                self.send_header("Content-Type", "text/plain")
+                self.end_headers()
+                self.wfile.write(body)
+
+        def log_message(self, format: str, *args: object) -> None:
+            """Keeps the polling out of the engine's log."""
+
+    class Server(socketserver.ThreadingTCPServer):
+        allow_reuse_address = True
+        daemon_threads = True
+        request_queue_size = 128
+
+    threading.Thread(target=Server((address, port), Handler).serve_forever, daemon=True).start()
 
 
 def main() -> int:

@@ -26,6 +26,9 @@ func TestSupervisorRestartsTheInstanceWhenOneEngineDies(t *testing.T) {
 	leader.awaitLog("waiting: 127.0.0.4 does not answer")
 	leader.awaitProbe("/ready", http.StatusServiceUnavailable)
 	first.awaitProbe("/ready", http.StatusOK)
+	scraped := *first
+	scraped.address = net.JoinHostPort(instance.hosts[1], instance.enginePort)
+	scraped.awaitProbe("/metrics", http.StatusOK)
 
 	second := instance.start(2, "a")
 	leader.awaitLog("engine: started with --leader 127.0.0.2 --rank=0\n")
@@ -137,7 +140,8 @@ func (i *testInstance) start(rank int, revision string) *testPod {
 	pod.process.Env = append(os.Environ(),
 		"MLPLAT_POD_NAME=qwen-0-"+strconv.Itoa(rank), "MLPLAT_HOSTS="+strings.Join(i.hosts, ","), "MLPLAT_POD_IP="+i.hosts[rank],
 		"MLPLAT_REVISION="+revision, "MLPLAT_SUPERVISOR_PORT="+i.port, "MLPLAT_ENGINE_PORT="+i.enginePort,
-		"MLPLAT_HEALTH_PATH=/health", "MLPLAT_WORKER_ARGS=--headless", "MLPLAT_DRAIN_DELAY=0", "MLPLAT_DRAIN_TIMEOUT=600")
+		"MLPLAT_HEALTH_PATH=/health", "MLPLAT_WORKER_ARGS=--headless", "MLPLAT_WORKER_METRICS=empty",
+		"MLPLAT_DRAIN_DELAY=0", "MLPLAT_DRAIN_TIMEOUT=600")
 	if pod.stdin, err = pod.process.StdinPipe(); err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/mlplat/kubectl-mlplat/internal/component"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
@@ -38,6 +37,9 @@ func (l *LLM) Validate(v *component.Validator, name, at string) {
 	if !slices.Contains(engines, l.Engine) || v.Faulty[at+".engine"] {
 		return
 	}
+	l.validateNames(v, at)
+	l.validateAPIKey(v, at)
+	l.validateMetrics(v, at)
 	l.validateWeights(v, at)
 	l.validateModel(v, at)
 	l.validateShape(v, name, at)
@@ -47,6 +49,14 @@ func (l *LLM) Validate(v *component.Validator, name, at string) {
 	}
 	if l.Disaggregated() && l.Engine == EngineVLLM {
 		l.validateAscendTransfer(v, at)
+	}
+	// A stack from a revision has no places. What an earlier release installed must still scale.
+	if len(v.Places) > 0 {
+		l.validateTLS(v, at)
+		for _, pool := range l.Pools() {
+			l.validateVersion(v, at, pool)
+			l.validateVLLMLimits(v, at, pool)
+		}
 	}
 }
 
@@ -60,6 +70,9 @@ func (l *LLM) validateEmptyKeys(v *component.Validator, at string) {
 			v.Errorf(document.Child(at, key), "is empty; give its settings, write {} for the defaults, or remove the key")
 		}
 	}
+	if _, typed := v.Places[at+".apiKey"]; typed && l.APIKey == nil {
+		v.Errorf(at+".apiKey", "is empty; write {secret: NAME, key: token}, or remove the key")
+	}
 }
 
 func (l *LLM) validateServing(v *component.Validator, at string) {
@@ -67,7 +80,7 @@ func (l *LLM) validateServing(v *component.Validator, at string) {
 	if slices.Contains([]int32{NIXLPort, BootstrapPort, RouterMetricsPort, SupervisorPort, RendezvousPort}, *l.Port) {
 		v.Errorf(at+".port", "%d is kept for traffic between the LLM's own pods; choose another", *l.Port)
 	}
-	if l.HealthPath != "" && !isURLPath(l.HealthPath) {
+	if l.HealthPath != "" && !component.IsURLPath(l.HealthPath) {
 		v.Errorf(at+".healthPath", "must be a URL's path, such as /health")
 	}
 	const day = 24 * time.Hour
@@ -77,11 +90,6 @@ func (l *LLM) validateServing(v *component.Validator, at string) {
 	if d := l.ShutdownTimeout.Duration; d < 0 || d > day {
 		v.Errorf(at+".shutdownTimeout", "must be from 0s to 24h, not %s", d)
 	}
-}
-
-func isURLPath(text string) bool {
-	needsEscaping := func(r rune) bool { return r <= ' ' || r > '~' }
-	return strings.HasPrefix(text, "/") && !strings.ContainsFunc(text, needsEscaping)
 }
 
 func (l *LLM) validateQueues(v *component.Validator, at string) {
@@ -130,11 +138,6 @@ func (l *LLM) validateWeights(v *component.Validator, at string) {
 	if l.Model == "" && l.Engine != EngineCustom {
 		v.Errorf(at+".model", "is required: a Hugging Face id such as Qwen/Qwen3-8B, or the name of the model under weights")
 	}
-	for key, name := range map[string]string{"model": l.Model, "servedName": l.ServedName} {
-		if strings.HasPrefix(name, "-") || strings.ContainsFunc(name, unicode.IsControl) {
-			v.Errorf(document.Child(at, key), "cannot start with \"-\" or hold control characters")
-		}
-	}
 	at += ".weights"
 	validateVolume(v, at, w.Claim, w.HostPath)
 	switch {
@@ -146,17 +149,21 @@ func (l *LLM) validateWeights(v *component.Validator, at string) {
 		v.Errorf(at+".path", "is required: llama.cpp reads one .gguf file")
 	}
 	if w.Token != nil {
-		if w.Token.Secret == "" {
-			v.Errorf(at+".token.secret", "is required; it names the Secret that holds the token")
-		} else {
-			v.Env(at+".token", "HF_TOKEN", component.EnvValue{Secret: w.Token.Secret, Key: w.Token.Key})
-		}
+		w.Token.validate(v, at+".token")
 	}
 	if w.Cache != nil {
 		if *w.Cache == (Cache{}) {
 			v.Errorf(at+".cache", "needs a claim or a hostPath")
 		}
 		validateVolume(v, at+".cache", w.Cache.Claim, w.Cache.HostPath)
+	}
+}
+
+func (t *Token) validate(v *component.Validator, at string) {
+	if t.Secret == "" {
+		v.Errorf(at+".secret", "is required; it names the Secret that holds the token")
+	} else {
+		v.Env(at, "TOKEN", component.EnvValue{Secret: t.Secret, Key: t.Key})
 	}
 }
 
