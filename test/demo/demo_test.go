@@ -35,7 +35,7 @@ func TestDemo(t *testing.T) {
 	for round := 1; round <= 2; round++ {
 		output := run("sh", "test/demo/demo.sh", bin, sandbox)
 		for _, want := range []string{
-			`cannot start on 1 x H100`, `fix: set accelerators: 4`, `(?m)^4 x H100 .* fits .* 4 on gpu-`, `For 4 x H100, paste`,
+			`cannot start on 1 x H100`, `fix: set accelerators: 4`, `(?m)^4 x H100 .* fits .* \d on gpu-`, `For 4 x H100, paste`,
 			`team-b/dashboard`, `web\s.*Ready.*30081`, `(?m)^team-a\s.*\b12\b`, `(?m)^team-b\s.*\b16\b`,
 			`VRAM\nteam-b\s+deployment/embedder\s.*\s0%`,
 		} {

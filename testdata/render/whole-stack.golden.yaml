@@ -18,6 +18,7 @@ components:
 namespace: default
 pins:
   kafka.events.replication: "1"
+  llms.chat.model: '{"engine":"vllm","model":"Qwen/Qwen3-8B","roles":{"engine":{"resource":"nvidia.com/gpu"}}}'
 release: whole
 steps:
 - component: ""
@@ -1143,8 +1144,8 @@ spec:
       mlplat.io/llm-instance: "0"
   strategy:
     rollingUpdate:
-      maxSurge: 0
-      maxUnavailable: 1
+      maxSurge: 1
+      maxUnavailable: 0
     type: RollingUpdate
   template:
     metadata:
