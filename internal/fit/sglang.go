@@ -35,17 +35,9 @@ func newSGLang(s Setup) *sglang {
 	if f.number("--moe-dense-tp-size") == 1 {
 		g.loading.dense = 1
 	}
-	var knownWeights, knownCache bool
-	g.loading.quantizeTo, knownWeights = onlineQuantization(s.Model, f)
-	g.cache, knownCache = newCacheFormat(g.loading, f)
-	switch {
-	case !knownWeights:
-		g.unknownFlag = "--quantization " + f.text("--quantization")
-	case !knownCache:
-		g.unknownFlag = "--kv-cache-dtype " + f.text("--kv-cache-dtype")
-	default:
-		g.unknownFlag = f.firstOf("--offload-group-size", "--kt-weight-path", "--torchao-config", "--attn-cp-size", "--dcp-size")
-	}
+	g.loading.quantizeTo, g.cache, g.unknownFlag = readFormats(g.loading, f)
+	g.unknownFlag = cmp.Or(g.unknownFlag,
+		f.firstOf("--offload-group-size", "--kt-weight-path", "--torchao-config", "--attn-cp-size", "--dcp-size"))
 	return g
 }
 

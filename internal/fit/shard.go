@@ -188,6 +188,19 @@ func askedDType(f flags) string {
 	}[f.text("--dtype")]
 }
 
+// readFormats reads the flags that vLLM and SGLang share for the weights and the cache, and names one that it does not know.
+func readFormats(l loading, f flags) (quantizeTo float64, cache cacheFormat, unknownFlag string) {
+	quantizeTo, knownWeights := onlineQuantization(l.model, f)
+	cache, knownCache := newCacheFormat(l, f)
+	switch {
+	case !knownWeights:
+		unknownFlag = "--quantization " + f.text("--quantization", "-q")
+	case !knownCache:
+		unknownFlag = "--kv-cache-dtype " + f.text("--kv-cache-dtype")
+	}
+	return quantizeTo, cache, unknownFlag
+}
+
 // onlineQuantization returns the bytes to which --quantization shrinks linear weights as they load, or zero if it
 // only names the checkpoint's own method.
 func onlineQuantization(m *checkpoint.Model, f flags) (bytes float64, known bool) {

@@ -45,17 +45,9 @@ func newVLLM(s Setup) *vllm {
 	if !v.version.before(0, 33) {
 		v.loading.finestExpertBlock = 32
 	}
-	var knownWeights, knownCache bool
-	v.loading.quantizeTo, knownWeights = onlineQuantization(s.Model, f)
-	v.cache, knownCache = newCacheFormat(v.loading, f)
-	switch {
-	case !knownWeights:
-		v.unknownFlag = "--quantization " + f.text("--quantization", "-q")
-	case !knownCache:
-		v.unknownFlag = "--kv-cache-dtype " + f.text("--kv-cache-dtype")
-	default:
-		v.unknownFlag = f.firstOf("--num-gpu-blocks-override", "--offload-group-size", "--prefill-context-parallel-size", "-pcp", "--quantization-config")
-	}
+	v.loading.quantizeTo, v.cache, v.unknownFlag = readFormats(v.loading, f)
+	v.unknownFlag = cmp.Or(v.unknownFlag,
+		f.firstOf("--num-gpu-blocks-override", "--offload-group-size", "--prefill-context-parallel-size", "-pcp", "--quantization-config"))
 	if s.Engine.Env["VLLM_PP_LAYER_PARTITION"] != "" {
 		v.unknownFlag = "VLLM_PP_LAYER_PARTITION"
 	}
