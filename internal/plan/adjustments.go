@@ -77,17 +77,14 @@ func (c *Change) dropSurge(a Adjustments, recorded *unstructured.Unstructured) {
 	if mark == "" {
 		return
 	}
-	strategy := map[string]any{"maxSurge": int64(0), "maxUnavailable": int64(1)}
-	if mark == stopsAll {
-		strategy["maxUnavailable"] = "100%"
+	strategy := map[string]any{"type": "RollingUpdate", "rollingUpdate": map[string]any{"maxSurge": int64(0), "maxUnavailable": int64(1)}}
+	// With a rolling update, even one without a surge, a new pod starts while the old one is shutting down.
+	if mark == stopsAll || c.SoleWriter {
+		strategy = map[string]any{"type": "Recreate"}
 	}
 	c.Manifest = c.Manifest.DeepCopy()
-	// These fail only on a manifest that is no Deployment, which the server then refuses.
-	_ = unstructured.SetNestedField(c.Manifest.Object, strategy, "spec", "strategy", "rollingUpdate")
-	if c.SoleWriter {
-		// Without a surge, the new pod would still start while the old one is shutting down.
-		_ = unstructured.SetNestedField(c.Manifest.Object, map[string]any{"type": "Recreate"}, "spec", "strategy")
-	}
+	// Both fail only on a manifest that is no Deployment, which the server then refuses.
+	_ = unstructured.SetNestedField(c.Manifest.Object, strategy, "spec", "strategy")
 	_ = unstructured.SetNestedField(c.Manifest.Object, mark, "metadata", "annotations", annotationSurgeDropped)
 }
 
