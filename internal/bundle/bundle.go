@@ -54,6 +54,11 @@ type Component struct {
 	Endpoint string `json:"endpoint,omitempty"`
 	// CannotServe, if set, is why it answers no request even with all of its pods ready.
 	CannotServe string `json:"cannotServe,omitempty"`
+	// API is set for a language model, and Verify for a component that a deploy tests.
+	API    *API    `json:"api,omitempty"`
+	Verify *Verify `json:"verify,omitempty"`
+	// Stopped means that a plan gives its workloads no pods, whatever their manifests say.
+	Stopped *Stop `json:"stopped,omitempty"`
 	// Startup is how long one step of it may take to become ready. Zero means the default.
 	Startup metav1.Duration `json:"startup,omitzero"`
 	Origin  Origin          `json:"origin,omitzero"`

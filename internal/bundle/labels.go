@@ -15,6 +15,9 @@ const (
 	// AnnotationComponent holds the component of a user's own manifest, whose LabelInstance is theirs.
 	AnnotationComponent = KeyPrefix + "component"
 
+	// LabelInstanceNumber holds the number of an instance within its role.
+	LabelInstanceNumber = KeyPrefix + "llm-instance"
+
 	// Manager is the value of LabelManagedBy.
 	Manager = "mlplat"
 	// KeyPrefix starts the keys of our own labels and annotations.

@@ -17,6 +17,8 @@ type Object struct {
 	Origin    Origin                     `json:"origin,omitzero"`
 	// Keys holds the places of the settings that checks on this object name, by their key within the component.
 	Keys map[string]Origin `json:"-"`
+	// Restarted is the revision that last restarted the workload's pods without changing its manifest, or zero.
+	Restarted int `json:"restarted,omitempty"`
 	// Shared objects serve several releases, as a ClusterRole does. They are never owned or pruned.
 	Shared bool `json:"shared,omitempty"`
 	// Verbatim objects are the user's own manifests. Their pods lack our labels.

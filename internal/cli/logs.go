@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/logs"
-	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/status"
 )
 
@@ -28,9 +26,9 @@ type logsFlags struct {
 func newLogs(env *env) *cobra.Command {
 	var f logsFlags
 	cmd := &cobra.Command{
-		Use:   "logs [RELEASE] [COMPONENT[.ROLE]]",
+		Use:   "logs [RELEASE] [COMPONENT[.ROLE[-N]]]",
 		Short: "Print the logs of a component's pods together",
-		Long: `Print the logs of a release's pods, or of one component or role, each line after its pod and container.
+		Long: `Print the logs of a release's pods, or of one component, role or numbered instance, each line after its pod and container.
 The values of the Secrets that a pod uses are hidden, as far as you may read those Secrets.
 
 Without RELEASE, the stack file names it. As in the other commands -f names that file; to follow, write --follow.`,
@@ -66,7 +64,7 @@ func (f *logsFlags) run(ctx context.Context, env *env, args []string) error {
 	if f.options.Since < 0 || f.options.Tail < -1 {
 		return exit.Errorf(exit.Usage, "--since and --tail cannot be negative")
 	}
-	store, component, err := f.find(ctx, env, args)
+	store, component, err := f.storeAndComponent(ctx, env, args)
 	if err != nil && len(f.paths) > 0 && filepath.Ext(f.paths[0]) == "" {
 		return fmt.Errorf("%w\n%s", err, followHint)
 	}
@@ -93,28 +91,4 @@ func (f *logsFlags) run(ctx context.Context, env *env, args []string) error {
 		return reader.Follow(ctx)
 	}
 	return reader.Print(ctx)
-}
-
-// find tells the release from the component. A lone argument may be a component of the stack file's release.
-func (f *logsFlags) find(ctx context.Context, env *env, args []string) (store release.Store, component string, err error) {
-	if len(args) == 1 {
-		store, err = f.store(env, nil)
-		switch {
-		case f.given() && store.Release == args[0]:
-			return store, "", err
-		case f.given() || err == nil && store.Release != args[0] && hasComponent(ctx, store, args[0]):
-			return store, args[0], err
-		}
-	}
-	if len(args) == 2 {
-		component = args[1]
-	}
-	store, err = f.store(env, args)
-	return store, component, err
-}
-
-func hasComponent(ctx context.Context, store release.Store, target string) bool {
-	component, _, _ := strings.Cut(target, ".")
-	found, err := status.Find(ctx, store)
-	return err == nil && found.Bundle.Component(component) != nil
 }

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -11,6 +13,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/stack"
+	"github.com/mlplat/kubectl-mlplat/internal/status"
 )
 
 // releaseFlags name a release: by the first argument, by -f, or by the stack file in the working folder.
@@ -51,4 +54,28 @@ func (f *releaseFlags) resolve(env *env, args []string) (name, namespace string,
 		return "", "", exit.Errorf(exit.Usage, "the file is for release %s, not %s; drop one of the two", name, args[0])
 	}
 	return name, namespace, nil
+}
+
+// storeAndComponent tells the release from the component. A lone argument may be a component of the stack file's release.
+func (f *releaseFlags) storeAndComponent(ctx context.Context, env *env, args []string) (store release.Store, component string, err error) {
+	if len(args) == 1 {
+		store, err = f.store(env, nil)
+		switch {
+		case f.given() && store.Release == args[0]:
+			return store, "", err
+		case f.given() || err == nil && store.Release != args[0] && hasComponent(ctx, store, args[0]):
+			return store, args[0], err
+		}
+	}
+	if len(args) == 2 {
+		component = args[1]
+	}
+	store, err = f.store(env, args)
+	return store, component, err
+}
+
+func hasComponent(ctx context.Context, store release.Store, target string) bool {
+	component, _, _ := strings.Cut(target, ".")
+	found, err := status.Find(ctx, store)
+	return err == nil && found.Bundle.Component(component) != nil
 }

@@ -93,24 +93,11 @@ Exit codes: 0 done, 1 failed while running, 2 wrong usage or config, 3 refused b
 	completeFlag(root, "namespace", completeNamespaces(env))
 	completeFlag(root, "context", completeContexts(env))
 
-	root.AddCommand(
-		newInit(env),
-		newFit(env),
-		newRender(env),
-		newDiff(env),
-		newDeploy(env),
-		newScale(env),
-		newStatus(env),
-		newList(env),
-		newLogs(env),
-		newHistory(env),
-		newRollback(env),
-		newDelete(env),
-		newPorts(env),
-		newTop(env),
-		newSchema(env),
-		newVersion(env),
-		newCompletion(),
-	)
+	addGroup(root, "Write and deploy a stack", newInit(env), newFit(env), newRender(env), newDiff(env), newDeploy(env))
+	addGroup(root, "Look at a release", newList(env), newStatus(env), newLogs(env), newTest(env), newHistory(env))
+	addGroup(root, "Change a release", newScale(env), newRestart(env), newStop(env), newStart(env), newRollback(env), newDelete(env))
+	addGroup(root, "Look at the cluster", newTop(env), newPorts(env))
+	root.AddCommand(newSchema(env), newVersion(env), newCompletion())
+	shortenGlobalFlags(root)
 	return root
 }

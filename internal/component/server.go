@@ -30,6 +30,8 @@ type Server struct {
 	Port *int32 `json:"port,omitempty"`
 	// NodePort opens the Service on every node: a number, or "auto".
 	NodePort *NodePort `json:"nodePort,omitempty"`
+	// Verify has a deploy send each new pod a request before it goes on: true, or {path, method, body, expect}.
+	Verify *Verify `json:"verify,omitempty"`
 	// Metrics makes the pods scrapeable: true, or {podMonitor, port, path}.
 	Metrics *Metrics `json:"metrics,omitempty"`
 	// Autoscale leaves the number of pods to a HorizontalPodAutoscaler.
@@ -59,7 +61,7 @@ func (s *Server) SetDefaults(defaults PodSettings) {
 	s.PodSettings = s.Inherit(defaults)
 	s.Port = cmp.Or(s.Port, new(int32(defaultPort)))
 	s.Replicas = cmp.Or(s.Replicas, new(int32(1)))
-	s.Metrics = s.Metrics.UnlessOff()
+	s.Metrics, s.Verify = s.Metrics.UnlessOff(), s.Verify.UnlessOff()
 	if a := s.Autoscale; a != nil {
 		a.MinReplicas = cmp.Or(a.MinReplicas, new(max(1, *s.Replicas)))
 		if a.CPU == nil && a.Memory == nil && len(a.Metrics) == 0 {
@@ -82,6 +84,10 @@ func (v *Validator) Server(path string, s *Server) {
 	v.Between(path+".replicas", *s.Replicas, 0, MaxReplicas)
 	v.NodePort(path+".nodePort", s.NodePort)
 	v.Exposure(path, s.Exposure, s.MainPort())
+	v.Verify(path+".verify", s.Verify, false)
+	if s.Verify != nil && *s.Port == 0 {
+		v.Errorf(path+".verify", "needs a port to send its request to")
+	}
 	if s.Metrics != nil {
 		v.Metrics(path+".metrics", s.Metrics)
 	}

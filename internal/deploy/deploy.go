@@ -35,6 +35,7 @@ func (d Deploy) goal(ctx context.Context, r *run, past records) (*goal, error) {
 	}
 	if d.Mode == source.Anything {
 		g.supply = &plan.SecretSupply{Getenv: os.Getenv, Generate: rand.Text}
+		g.startStopped()
 	}
 	if past.last != nil && len(past.last.Scaled) > 0 {
 		g.reviews[registry.Scale] = append(g.reviews[registry.Scale], undoneScaling(d.Source, past.last)...)

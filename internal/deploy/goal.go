@@ -54,6 +54,8 @@ type target struct {
 	mode   source.Mode
 	action string
 	scaled map[string]int32
+	// marks has the restarts and stops that hold. The default is the last revision's bundle.
+	marks *bundle.Bundle
 }
 
 // render makes a target's bundle, with a number for every node port, and has its source review it.
@@ -87,6 +89,10 @@ func (r *run) render(ctx context.Context, t target, past records) (*goal, error)
 		return nil, err
 	}
 	maps.Copy(g.reviews, reviews)
+	if t.marks == nil && past.last != nil {
+		t.marks = past.last.Bundle
+	}
+	g.bundle = withMarksOf(g.bundle, t.marks)
 	plan.MarkSucceeded(g.bundle, past.last, g.snapshot)
 	for _, warning := range g.bundle.Warnings {
 		r.once(r.Console.Warnf, "%s", warning)

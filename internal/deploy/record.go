@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"slices"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,7 +33,8 @@ func isRecorded(wanted, last *release.Revision) bool {
 	if last == nil || !last.Outcome.Complete() {
 		return false
 	}
-	return sameInput(wanted.Input, last.Input) && maps.Equal(wanted.Bundle.Memory().Ports, last.Bundle.Memory().Ports)
+	sameStops := slices.Equal(wanted.Bundle.StoppedComponents(), last.Bundle.StoppedComponents())
+	return sameStops && sameInput(wanted.Input, last.Input) && maps.Equal(wanted.Bundle.Memory().Ports, last.Bundle.Memory().Ports)
 }
 
 func sameInput(a, b release.Input) bool {

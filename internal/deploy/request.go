@@ -11,7 +11,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/nodeport"
 )
 
-// Request is what a command asks for: a Deploy, a Scale, a Rollback or a Delete.
+// Request is what a command asks for, such as a Deploy, a Scale or a Delete.
 type Request interface {
 	release() Release
 	// goal resolves the request against the release's records, which a later plan of the same run may find longer.

@@ -42,7 +42,8 @@ func (b Rollback) goal(ctx context.Context, r *run, past records) (*goal, error)
 		return nil, err
 	}
 	jobResults := revision.Bundle.JobResults()
-	g, err := r.render(ctx, target{source: stored, action: fmt.Sprintf("rollback to %d", record.Number), scaled: revision.Scaled}, past)
+	action := fmt.Sprintf("rollback to %d", record.Number)
+	g, err := r.render(ctx, target{source: stored, action: action, scaled: revision.Scaled, marks: stored.bundle}, past)
 	if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
-	"github.com/mlplat/kubectl-mlplat/internal/formats"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 )
@@ -21,15 +20,12 @@ type Scale struct {
 }
 
 func (s Scale) goal(ctx context.Context, r *run, past records) (*goal, error) {
-	if past.last == nil || past.last.Outcome == release.Deleting {
-		return nil, exit.Errorf(exit.Refused, "%w. If it is new or was deleted, deploy first", r.store.NotInstalled())
-	}
-	restored, err := formats.Restore(past.last.Input)
+	input, err := r.installed(past)
 	if err != nil {
 		return nil, err
 	}
 	t := target{mode: source.CountsOnly, action: "scale", scaled: map[string]int32{}}
-	if t.source, err = formats.KeepInstalled(restored, past.last).Scale(s.Counts); err != nil {
+	if t.source, err = input.Scale(s.Counts); err != nil {
 		return nil, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Counts)) {
@@ -39,7 +35,16 @@ func (s Scale) goal(ctx context.Context, r *run, past records) (*goal, error) {
 	maps.Copy(t.scaled, s.Counts)
 	// One count can have two spellings, such as events and events.brokers.
 	maps.DeleteFunc(t.scaled, func(key string, count int32) bool { return hasOtherCount(t.source, key, count) })
-	return r.render(ctx, t, past)
+	g, err := r.render(ctx, t, past)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.Counts)) {
+		if name := bundle.ParsePart(key).Component; g.bundle.StopOf(name) != nil {
+			g.warn(name+" is stopped, so its new count waits", fmt.Sprintf("'kubectl mlplat start %s %s' starts it", s.Name, name))
+		}
+	}
+	return g, nil
 }
 
 // undoneScaling warns of each count that scale has set and the input does not have.

@@ -19,10 +19,10 @@ type storedRevision struct {
 }
 
 // restoreRevision returns a revision as a Source, with the components in keep as they are in last.
-func restoreRevision(revision, last *release.Revision, keep []string) (source.Source, error) {
+func restoreRevision(revision, last *release.Revision, keep []string) (storedRevision, error) {
 	restored, err := formats.Restore(revision.Input)
 	if err != nil {
-		return nil, err
+		return storedRevision{}, err
 	}
 	stored := storedRevision{Source: formats.KeepInstalled(restored, revision), bundle: revision.Bundle}
 	if len(keep) == 0 {
@@ -30,7 +30,7 @@ func restoreRevision(revision, last *release.Revision, keep []string) (source.So
 	}
 	divisible, ok := restored.(source.Divisible)
 	if !ok {
-		return nil, fmt.Errorf("revision %d can only be rolled back whole", last.Number)
+		return storedRevision{}, fmt.Errorf("revision %d can only be rolled back whole", last.Number)
 	}
 	stored.bundle = revision.Bundle.WithComponentsOf(last.Bundle, keep)
 	stored.Source, err = divisible.WithComponentsOf(last.Input, keep)

@@ -25,11 +25,13 @@ const (
 	Degraded  Phase = "Degraded"
 	Failed    Phase = "Failed"
 	Deleting  Phase = "Deleting"
+	// Stopped means that the user has freed its pods.
+	Stopped Phase = "Stopped"
 )
 
 // worseThan orders phases, since a component takes that of its worst workload.
 func (p Phase) worseThan(other Phase) bool {
-	order := []Phase{Ready, Deploying, Degraded, Failed, Deleting}
+	order := []Phase{Stopped, Ready, Deploying, Degraded, Failed, Deleting}
 	return slices.Index(order, p) > slices.Index(order, other)
 }
 
@@ -49,6 +51,8 @@ type ComponentStatus struct {
 	Message string `json:"message"`
 	// Explained means that Message names a cause, and not just how far the rollout is.
 	Explained bool `json:"-"`
+	// Roles is set for a component of several workloads.
+	Roles []RoleStatus `json:"roles,omitempty"`
 	// LastUpdated is nil until a workload exists.
 	LastUpdated *time.Time `json:"lastUpdated"`
 }
@@ -76,8 +80,11 @@ func (v *view) components() []ComponentStatus {
 		if status == nil {
 			continue
 		}
+		readyBefore, desiredBefore := status.Ready, status.Desired
 		v.count(status, planned)
 		phase, message, isCause := v.assess(planned.ref)
+		own := RoleStatus{Phase: phase, Ready: status.Ready - readyBefore, Desired: status.Desired - desiredBefore}
+		status.Roles = withWorkload(status.Roles, planned.part, own)
 		explainsBetter := phase == status.Phase && isCause && !status.Explained
 		if phase.worseThan(status.Phase) || explainsBetter {
 			status.Phase, status.Message, status.Explained = phase, message, isCause
@@ -86,6 +93,12 @@ func (v *view) components() []ComponentStatus {
 	for i, c := range v.bundle.Components {
 		if status := &statuses[i]; status.Phase == Ready && c.CannotServe != "" {
 			status.Phase, status.Message, status.Explained = Degraded, c.CannotServe, true
+		}
+		if roles := statuses[i].Roles; len(roles) == 1 && len(roles[0].Instances) < 2 {
+			statuses[i].Roles = nil
+		}
+		if status := &statuses[i]; c.Stopped != nil && !v.asksForPods(c.Name) {
+			status.Phase, status.Message, status.Explained, status.Roles = Stopped, "", false, nil
 		}
 	}
 	return statuses

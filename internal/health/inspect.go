@@ -41,8 +41,8 @@ func (t *Tracker) readDetails(ctx context.Context) error {
 // Worst returns the phase of a whole release.
 func Worst(components []ComponentStatus) Phase {
 	worst := Ready
-	for _, component := range components {
-		if component.Phase.worseThan(worst) {
+	for i, component := range components {
+		if i == 0 || component.Phase.worseThan(worst) {
 			worst = component.Phase
 		}
 	}

@@ -39,6 +39,7 @@ type view struct {
 }
 
 type plannedWorkload struct {
+	part      bundle.Part
 	ref       bundle.Ref
 	component string
 	manifest  *unstructured.Unstructured
@@ -57,7 +58,7 @@ func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
 	}
 	for _, object := range b.Objects {
 		if ref := object.Ref(); kinds.IsWorkload(ref.Kind) {
-			v.planned = append(v.planned, plannedWorkload{ref: ref, component: object.Component, manifest: object.Manifest})
+			v.planned = append(v.planned, plannedWorkload{ref: ref, part: object.Part(), component: object.Component, manifest: object.Manifest})
 		}
 		if kinds.Of(object.Ref().Kind).RunsToEnd {
 			v.expectJob(object)

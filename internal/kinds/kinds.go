@@ -79,6 +79,8 @@ type Kind struct {
 	RunsToEnd bool
 	// HasPeers means that a pod may be a member of a quorum or a group, and exit when the others are late.
 	HasPeers bool
+	// Scalable means that spec.replicas decides the number of pods.
+	Scalable bool
 	// Operated means that an operator makes the pods. They lack our labels, and the status does not count them.
 	Operated bool
 
@@ -138,7 +140,7 @@ func row(name string) Kind {
 		return Kind{Resource: rbac("clusterrolebindings"), ClusterScoped: true}
 	case Deployment:
 		return Kind{
-			Resource: apps("deployments"), WriteOrder: WriteWorkloads, RollsOut: true,
+			Resource: apps("deployments"), Scalable: true, WriteOrder: WriteWorkloads, RollsOut: true,
 			podSets: deploymentPods, remaining: remainingByCounts,
 		}
 	case ReplicaSet:
@@ -146,7 +148,7 @@ func row(name string) Kind {
 		return Kind{Resource: apps("replicasets")}
 	case StatefulSet:
 		return Kind{
-			Resource: apps("statefulsets"), WriteOrder: WriteWorkloads, RollsOut: true, HasPeers: true,
+			Resource: apps("statefulsets"), Scalable: true, WriteOrder: WriteWorkloads, RollsOut: true, HasPeers: true,
 			podSets: statefulSetPods, remaining: remainingByCounts,
 		}
 	case DaemonSet:

@@ -29,19 +29,19 @@ func (t Target) String() string { return t.name }
 // NewTarget resolves COMPONENT[.ROLE] in a release. The empty string means all of it.
 func NewTarget(b *bundle.Bundle, name string) (Target, error) {
 	target := Target{name: name, namespace: b.Namespace, selector: health.PodSelector(b)}
-	component, role, _ := strings.Cut(name, ".")
+	part := bundle.ParsePart(name)
+	component, role := part.Component, part.Role
 	ours := labels.Set{bundle.LabelManagedBy: bundle.Manager, bundle.LabelPartOf: b.Release}
-	switch {
-	case name == "":
+	if name == "" {
 		target.name = "release " + b.Release
-	case b.Component(component) == nil:
-		var names []string
-		for _, c := range b.Components {
-			names = append(names, c.Name)
-		}
-		return Target{}, exit.Errorf(exit.Usage, "release %s has no component %q; it has: %s", b.Release, component, choices(names))
-	default:
+	} else if _, err := b.FindComponent(component); err != nil {
+		return Target{}, err
+	} else {
 		ours[bundle.LabelInstance] = component
+	}
+	if part.Instance != "" {
+		err := target.addInstance(b, part)
+		return target, err
 	}
 	if role != "" {
 		ours[bundle.LabelComponent] = role
@@ -59,6 +59,23 @@ func NewTarget(b *bundle.Bundle, name string) (Target, error) {
 		return Target{}, exit.Errorf(exit.Usage, "%s has no role %q; it has: %s", component, role, choices(roles))
 	}
 	return target, nil
+}
+
+// addInstance matches the pods of one numbered instance.
+func (t *Target) addInstance(b *bundle.Bundle, part bundle.Part) error {
+	var instances []string
+	for _, object := range b.Objects {
+		if own := object.Part(); own.Component == part.Component && own.Instance != "" && kinds.IsWorkload(object.Ref().Kind) {
+			instances = append(instances, own.String())
+			if part.Contains(own) {
+				t.addWorkload(object.Manifest, "")
+			}
+		}
+	}
+	if len(t.matchers) == 0 {
+		return exit.Errorf(exit.Usage, "there is no instance %s; %s has: %s", part, part.Component, cmp.Or(choices(instances), "none with a number"))
+	}
+	return nil
 }
 
 // addWorkload matches the workload's pods of that role, or of any, and returns the roles that it has.

@@ -41,6 +41,8 @@ type Change struct {
 	Autoscaled bool
 	// LiftedTo is the count that an autoscaled workload is raised to from zero, which its autoscaler would never leave.
 	LiftedTo int64
+	// OverridesReplicas means that a stop or a start sets the count, whoever set it last.
+	OverridesReplicas bool
 	// Drift lists the fields whose live value is not the manifest's.
 	Drift []string
 	// ClaimOf names the StatefulSet whose claim this is. Such a change follows from the bundle, but is not in it.

@@ -92,17 +92,23 @@ func Compare(in Input) *Draft {
 			continue
 		}
 		before := recorded[ref].Manifest
+		if recorded[ref].Restarted != object.Restarted {
+			before = nil
+		}
 		settled := before != nil && in.Last.Outcome.Complete() && equality.Semantic.DeepEqual(before.Object, object.Manifest.Object)
 
 		change.stampSecrets(secrets, in.KeepPods)
 		change.markDigest()
 		change.noteReplacement(in)
-		if floor, ok := autoscaled[ref]; ok {
+		floor, isAutoscaled := autoscaled[ref]
+		change.stopOrResume(in, floor, isAutoscaled)
+		if isAutoscaled && !change.OverridesReplicas {
 			change.leaveReplicas(max(floor, in.replicasOfServingCopy(object)))
 			change.liftFromZero(in.Bundle, floor)
 		}
 		change.dropSurge(in.Adjustments, withStamp(before, stampOf(change.Live)))
 		change.stampClaimTemplate()
+		change.markRestart()
 		d.Changes = append(d.Changes, change.growClaims(in.Snapshot)...)
 		change.keepWhatClaimCannotLose()
 		change.decide(in.Bundle, settled)

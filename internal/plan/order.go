@@ -39,12 +39,13 @@ func (o *ordering) operations() []*Operation {
 	o.writeRoutesAfterServices()
 	o.holdAtGates()
 	o.drainCopiesFromTheFront()
+	o.stopDependentsFirst()
 	o.deleteDependentsFirst()
 	o.deleteAfterReplacements()
 	o.writeServicesBeforePods()
 
-	// A delete ends when its pods have, so that the next install finds their room and their claims free.
-	o.dropUnusedWaits(func(*Operation) bool { return len(o.Bundle.Objects) == 0 })
+	// A delete or a stop ends when its pods have, so that the next install finds their room and their claims free.
+	o.dropUnusedWaits(func(op *Operation) bool { return len(o.Bundle.Objects) == 0 || o.Wait && op.Verb == AwaitScaleIn })
 	o.claimPortsFirst()
 	o.awaitEverything()
 	o.askScheduler()

@@ -77,6 +77,12 @@ func (c *Component) AllowStartup(d time.Duration) {
 	startup.Duration = max(startup.Duration, d)
 }
 
+// AnswersAs says how the component is tested. Either may be nil.
+func (c *Component) AnswersAs(api *bundle.API, verify *component.Verify) {
+	described := &c.builder.bundle.Components[c.index]
+	described.API, described.Verify = api, verify.Request()
+}
+
 // CannotServe says why the component will answer no request, even once all of its pods are ready.
 func (c *Component) CannotServe(reason string) {
 	c.builder.bundle.Components[c.index].CannotServe = reason

@@ -58,6 +58,7 @@ func (c *Component) ServerService(step, name string, spec *component.Server, p *
 		p.DrainSeconds = serverDrainSeconds
 		c.Publish(step, c.Service(name, p.Role, p.Settings), p.Front)
 	}
+	c.AnswersAs(nil, spec.Verify)
 	c.addScraping(step, spec.Metrics, p)
 }
 

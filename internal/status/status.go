@@ -39,6 +39,8 @@ type Report struct {
 	Summary
 	// Drift is nil without a record.
 	Drift []Drift `json:"drift"`
+	// Models says how to try each LLM.
+	Models []Model `json:"models,omitempty"`
 	// NewerDefaults wait for a restart. It is nil if this version cannot render the revision's settings.
 	NewerDefaults []upgrade.Waiting `json:"newerDefaults"`
 }
@@ -81,7 +83,7 @@ func read(ctx context.Context, client *kube.Client, found Found) (*Report, error
 	if err != nil {
 		return nil, err
 	}
-	report.Drift = findDrift(again)
+	report.Drift, report.Models = findDrift(again), modelsOf(formats.WithAPIs(revision))
 	return report, nil
 }
 

@@ -40,6 +40,9 @@ func (s Streams) Status(report *status.Report) error {
 		drift = append(drift, fmt.Sprintf("%s/%s %s", d.Kind, d.Name, describeDrift(d)))
 	}
 	s.section("Not ready:", causes)
+	for _, model := range report.Models {
+		s.tryModel(report, model)
+	}
 	s.section(fmt.Sprintf("Drift from revision %d ('kubectl mlplat diff' shows the values):", report.Revision), drift)
 	s.section("Newer defaults of this plugin, which pods take when their settings next restart them:", describeNewerDefaults(report))
 	return nil
@@ -62,17 +65,30 @@ func describeNewerDefaults(report *status.Report) []string {
 
 // Components prints each component's state and where to reach it.
 func (s Streams) Components(components []health.ComponentStatus) error {
-	rows := make([][]string, len(components))
-	for i, c := range components {
+	var rows [][]string
+	for _, c := range components {
 		ports := make([]string, len(c.NodePorts))
 		for j, port := range c.NodePorts {
 			ports[j] = strconv.Itoa(int(port))
 		}
-		rows[i] = []string{c.Name, c.Kind, string(c.Phase), fmt.Sprintf("%d/%d", c.Ready, c.Desired), cmp.Or(c.Endpoint, "-"), cmp.Or(strings.Join(ports, ","), "-")}
+		row := []string{c.Name, c.Kind, string(c.Phase), fmt.Sprintf("%d/%d", c.Ready, c.Desired), cmp.Or(c.Endpoint, "-"), cmp.Or(strings.Join(ports, ","), "-")}
+		rows = append(append(rows, row), roleRows(c.Roles, "  ")...)
 	}
 	err := Table(s.Out, []string{"COMPONENT", "KIND", "PHASE", "READY", "ENDPOINT", "NODE PORTS"}, rows)
 	s.addresses(components)
 	return err
+}
+
+// roleRows are set in below their component, and instances below their role.
+func roleRows(roles []health.RoleStatus, indent string) [][]string {
+	var rows [][]string
+	for _, role := range roles {
+		rows = append(rows, []string{indent + role.Name, "", string(role.Phase), fmt.Sprintf("%d/%d", role.Ready, role.Desired)})
+		if len(role.Instances) > 1 {
+			rows = append(rows, roleRows(role.Instances, indent+"  ")...)
+		}
+	}
+	return rows
 }
 
 // Releases prints a line for each release.

@@ -137,6 +137,8 @@ func (s guardedSet) checkBrokers(allowed bool, r *check.Report) {
 	switch {
 	case s.Change.Autoscaled:
 		return
+	case s.Live != nil && s.Recorded != nil && s.Plan.Last.Bundle.StopOf(s.Change.Component) != nil:
+		had = int64(*s.Recorded.Spec.Replicas)
 	case s.Live != nil:
 		had = plan.Replicas(s.Change.Live)
 	case s.Recorded != nil && (s.Change.Unreadable || len(s.claims(wanted, int64(*s.Recorded.Spec.Replicas))) > 0):

@@ -93,6 +93,8 @@ type LLM struct {
 	Autoscale *component.Autoscale `json:"autoscale,omitempty"`
 	// Strategy is how an update replaces running instances. By default a new pod starts first where there is room.
 	Strategy *Strategy `json:"strategy,omitempty"`
+	// Verify has a deploy ask each new instance for an answer before it goes on: true, or {prompt, expect}.
+	Verify *component.Verify `json:"verify,omitempty"`
 	// Volcano schedules each instance as a gang.
 	Volcano *Queue `json:"volcano,omitempty"`
 	// Kueue admits each instance through a LocalQueue.
@@ -194,6 +196,7 @@ func (l *LLM) IsStatic() bool { return l.Router != nil && l.Router.Discovery == 
 // SetDefaults leaves the roles' inheritance to Pools, so that a stored setting keeps the key it was typed under.
 func (l *LLM) SetDefaults(defaults component.PodSettings) {
 	l.PodSettings = l.Inherit(defaults)
+	l.Verify = l.Verify.UnlessOff()
 	l.Engine = cmp.Or(l.Engine, EngineVLLM)
 	l.Port = cmp.Or(l.Port, new(int32(defaultPort)))
 	l.Pods = cmp.Or(l.Pods, new(int32(1)))

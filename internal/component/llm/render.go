@@ -14,9 +14,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/render"
 )
 
-// labelInstanceNumber holds the number of an instance within its role.
-const labelInstanceNumber = bundle.KeyPrefix + "llm-instance"
-
 // avoidGap is what helps an instance of several pods, which all stop before their successors start.
 const avoidGap = "use the strategy BlueGreen, or first scale to a second instance, so that one serves while the other updates"
 
@@ -32,6 +29,7 @@ func (l *LLM) Render(c *render.Component) {
 	l.chooseCopy(c)
 	r := &renderer{Component: c, spec: l, pools: l.Pools()}
 	r.addAll()
+	c.AnswersAs(l.api(), l.Verify)
 	r.pinModel()
 }
 
@@ -130,7 +128,7 @@ func (r *renderer) instanceStep(pool Pool, index int32) string {
 func (r *renderer) addInstance(pool Pool, index int32, step string) {
 	name, origin := pool.InstanceName(r.CopyPrefix(), index), r.Places.Origin(pool.Path(r.Path))
 	p := r.enginePod(pool)
-	p.Labels = map[string]string{labelInstanceNumber: decimal(index)}
+	p.Labels = map[string]string{bundle.LabelInstanceNumber: decimal(index)}
 	selector := &metav1.LabelSelector{MatchLabels: component.Merged(r.Selector(pool.Role), p.Labels)}
 
 	if *pool.Pods > 1 || r.spec.IsStatic() {

@@ -38,6 +38,7 @@ func (l *LLM) Validate(v *component.Validator, name, at string) {
 		return
 	}
 	l.validateNames(v, at)
+	v.Verify(at+".verify", l.Verify, true)
 	l.validateAPIKey(v, at)
 	l.validateMetrics(v, at)
 	l.validateWeights(v, at)

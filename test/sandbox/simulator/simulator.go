@@ -52,6 +52,7 @@ func Start(ctx context.Context, client kubernetes.Interface, certificate tls.Cer
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", s.serveLogs)
+	mux.HandleFunc("/portForward/{namespace}/{pod}", s.servePortForward)
 	s.routeMetrics(mux)
 	s.server = &http.Server{Handler: mux, ErrorLog: log.New(io.Discard, "", 0)}
 	s.running.Go(func() { _ = s.server.Serve(listener) })

@@ -1,0 +1,65 @@
+package component
+
+import (
+	"net/http"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+)
+
+// Verify is a real request that each new pod must answer before a deploy goes on.
+type Verify struct {
+	// Prompt is what an LLM is asked. The default asks for a greeting.
+	Prompt string `json:"prompt,omitempty"`
+	// Path is what a model or an app is asked for. The default is the path of its readiness probe, or /.
+	Path string `json:"path,omitempty"`
+	// Method is GET by default, and POST if there is a body.
+	Method string `json:"method,omitempty"`
+	// Body is the request's text. It is sent as JSON if it is JSON.
+	Body string `json:"body,omitempty"`
+	// Expect is text that the answer must contain. For an LLM, case does not matter.
+	Expect string `json:"expect,omitempty"`
+
+	off bool
+}
+
+// UnmarshalJSON reads true, false or settings.
+func (v *Verify) UnmarshalJSON(data []byte) error {
+	type fields Verify
+	return UnmarshalSwitch(data, &v.off, (*fields)(v))
+}
+
+// UnlessOff returns nil for a key that was set to false, so that it is stored as if it were absent.
+func (v *Verify) UnlessOff() *Verify {
+	if v == nil || v.off {
+		return nil
+	}
+	return v
+}
+
+// Request is what a bundle keeps of the key, which may be absent.
+func (v *Verify) Request() *bundle.Verify {
+	if v == nil {
+		return nil
+	}
+	return &bundle.Verify{Prompt: v.Prompt, Path: v.Path, Method: v.Method, Body: v.Body, Expect: v.Expect}
+}
+
+// Verify checks the verify key, which stands at path and may be absent.
+func (v *Validator) Verify(path string, verify *Verify, takesPrompt bool) {
+	switch {
+	case verify == nil:
+		return
+	case verify.Prompt != "" && !takesPrompt:
+		v.Errorf(path+".prompt", "is for an LLM; give a model or an app a path, and perhaps a body")
+	case verify.Prompt != "" && verify.Path != "":
+		v.Errorf(path+".prompt", "does not go with path, which sends a request of your own; put the prompt in body")
+	case takesPrompt && verify.Path == "" && (verify.Body != "" || verify.Method != ""):
+		v.Errorf(path+".path", "is required beside body or method; or use prompt")
+	}
+	if verify.Path != "" && !IsURLPath(verify.Path) {
+		v.Errorf(path+".path", "must be a URL's path, such as /health")
+	}
+	if verify.Method != "" {
+		v.OneOf(path+".method", verify.Method, http.MethodGet, http.MethodPost, http.MethodPut, http.MethodHead)
+	}
+}

@@ -1,0 +1,96 @@
+package deploy
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/upgrade"
+)
+
+// Restart replaces pods without a change of their settings.
+type Restart struct {
+	Release
+	// Parts are components, roles or instances, as bundle.ParsePart reads them. None means all.
+	Parts []string
+}
+
+func (s Restart) goal(ctx context.Context, r *run, past records) (*goal, error) {
+	if _, err := r.installed(past); err != nil {
+		return nil, err
+	}
+	parts, err := s.resolve(past.last.Bundle)
+	if err != nil {
+		return nil, err
+	}
+	var renewed []upgrade.Target
+	for _, part := range parts {
+		// One instance must stay like its siblings.
+		if part.Instance == "" {
+			renewed = append(renewed, upgrade.Target{Component: part.Component, Role: part.Role})
+		}
+	}
+	input, err := r.installed(past, renewed...)
+	if err != nil {
+		return nil, err
+	}
+	g, err := r.renderInstalled(ctx, input, past, "restart", s.Parts)
+	if err != nil {
+		return nil, err
+	}
+	for i, object := range g.bundle.Objects {
+		if slices.ContainsFunc(parts, func(part bundle.Part) bool { return restarts(part, object) }) {
+			g.bundle.Objects[i].Restarted = past.history.LatestNumber() + 1
+		}
+	}
+	return g, nil
+}
+
+func restarts(part bundle.Part, object bundle.Object) bool {
+	return kinds.Of(object.Ref().Kind).RollsOut && part.Contains(object.Part())
+}
+
+// resolve returns the named parts, each of which has pods to restart, or else all running components that have.
+func (s Restart) resolve(b *bundle.Bundle) ([]bundle.Part, error) {
+	hasPods := func(part bundle.Part) bool {
+		return slices.ContainsFunc(b.Objects, func(object bundle.Object) bool { return restarts(part, object) })
+	}
+	var parts []bundle.Part
+	for _, name := range s.Parts {
+		part := bundle.ParsePart(name)
+		component, err := b.FindComponent(part.Component)
+		switch {
+		case err != nil:
+			return nil, err
+		case component.Stopped != nil:
+			return nil, exit.Errorf(exit.Refused, "%s is stopped; 'kubectl mlplat start %s %[1]s' gives it new pods", part.Component, b.Release)
+		case !hasPods(bundle.Part{Component: part.Component}):
+			return nil, exit.Errorf(exit.Usage, "%s has no pods that follow a template, so it cannot be restarted", part.Component)
+		case !hasPods(part):
+			return nil, exit.Errorf(exit.Usage, "%s has no such role or instance as %q; it has: %s", part.Component, name, partsOf(b, part.Component))
+		}
+		parts = append(parts, part)
+	}
+	for _, component := range b.Components {
+		if part := (bundle.Part{Component: component.Name}); len(s.Parts) == 0 && component.Stopped == nil && hasPods(part) {
+			parts = append(parts, part)
+		}
+	}
+	if len(parts) == 0 {
+		return nil, exit.Errorf(exit.Refused, "release %s has no running pods that could be restarted", b.Release)
+	}
+	return parts, nil
+}
+
+func partsOf(b *bundle.Bundle, component string) string {
+	var names []string
+	for _, object := range b.Objects {
+		if restarts(bundle.Part{Component: component}, object) {
+			names = append(names, object.Part().String())
+		}
+	}
+	return strings.Join(names, ", ")
+}

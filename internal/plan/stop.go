@@ -1,0 +1,61 @@
+package plan
+
+import (
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+)
+
+// annotationRestarted holds the revision that last restarted a workload's pods.
+const annotationRestarted = bundle.KeyPrefix + "restarted"
+
+// markRestart makes the pod template differ from that of the pods which a restart replaces.
+func (c *Change) markRestart() {
+	if c.Restarted == 0 {
+		return
+	}
+	c.Manifest = c.Manifest.DeepCopy()
+	// This fails only on a template that is no map, which the server then refuses.
+	_ = unstructured.SetNestedField(c.Manifest.Object, strconv.Itoa(c.Restarted), "spec", "template", "metadata", "annotations", annotationRestarted)
+}
+
+// stopOrResume sets the count of a workload that is stopped, or that its autoscaler must be given back.
+// An autoscaler leaves a count of zero alone, so it can stay in place meanwhile.
+func (c *Change) stopOrResume(in Input, floor int64, autoscaled bool) {
+	if !c.Kind().Scalable {
+		return
+	}
+	if in.Bundle.StopOf(c.Component) != nil {
+		c.Manifest, c.OverridesReplicas = withReplicas(c.Manifest, 0), true
+		return
+	}
+	if !autoscaled || in.Last == nil || c.Live == nil || Replicas(c.Live) > 0 {
+		return
+	}
+	if stop := in.Last.Bundle.StopOf(c.Component); stop != nil {
+		c.Manifest, c.OverridesReplicas = withReplicas(c.Manifest, max(floor, stop.Replicas[c.Ref().Name])), true
+	}
+}
+
+// stopDependentsFirst orders a stop as a delete is ordered. Its waits stay to the end, when the pods' room is free.
+func (o *ordering) stopDependentsFirst() {
+	stopping := map[string][]*Change{}
+	for _, s := range o.steps {
+		if o.Bundle.StopOf(s.Component) != nil {
+			stopping[s.Name] = filter(s.writes, func(c *Change) bool { return c.Live != nil && c.hasPods() })
+		}
+	}
+	for _, s := range o.steps {
+		stopped := o.await(AwaitScaleIn, stopping[s.Name], 0)
+		if stopped == nil {
+			continue
+		}
+		for _, needed := range o.recordedNeeds(s.Name) {
+			for _, change := range stopping[needed] {
+				o.after(o.first(change), stopped)
+			}
+		}
+	}
+}
