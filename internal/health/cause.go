@@ -75,6 +75,12 @@ func (v *view) causes(r *kinds.Rollout) []cause {
 	if refusal, ok := v.creationFailure(r, len(current)+len(outdated)); ok {
 		causes = append(causes, refusal)
 	}
+	if replacesPods(r) {
+		if loss, ok := v.lossCause(r, current); ok {
+			causes = append(causes, loss)
+		}
+		current, outdated = slices.DeleteFunc(current, isLost), slices.DeleteFunc(outdated, isLost)
+	}
 	for _, pod := range current {
 		if kinds.Of(r.Ref.Kind).RunsToEnd {
 			pod = withoutFinishedContainers(pod)
@@ -94,7 +100,7 @@ func (v *view) blockingPods(outdated []*corev1.Pod) []cause {
 	var causes []cause
 	var names []string
 	for _, pod := range outdated {
-		if c, ok := v.diagnose(pod, false); ok && !c.inconclusive {
+		if c, ok := v.diagnose(pod, isSupervised(pod)); ok && !c.inconclusive {
 			c.subject += " (old revision)"
 			c.permanent, c.crashed = false, nil
 			causes, names = append(causes, c), append(names, pod.Name)
@@ -103,6 +109,26 @@ func (v *view) blockingPods(outdated []*corev1.Pod) []cause {
 	for i := range causes {
 		causes[i].fix = fmt.Sprintf("A StatefulSet can wait for ever on a broken pod; replace it with: kubectl delete pod -n %s %s",
 			v.bundle.Namespace, strings.Join(names, " "))
+	}
+	return causes
+}
+
+// isSupervised reports whether a pod is one of an LLM instance's several, which all restart when one is replaced.
+func isSupervised(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool {
+		return slices.ContainsFunc(c.Env, func(variable corev1.EnvVar) bool { return variable.Name == "MLPLAT_PODS" })
+	})
+}
+
+// silentPods returns the pods that run and are not ready, with no event to say why. Their logs may.
+func (v *view) silentPods(r *kinds.Rollout) []cause {
+	var causes []cause
+	current, _ := v.podsOf(r)
+	for _, pod := range current {
+		_, explained := v.diagnose(pod, kinds.Of(r.Ref.Kind).HasPeers)
+		if container := runningUnready(pod); container != nil && !explained {
+			causes = append(causes, cause{subject: "pod " + pod.Name, reason: "not ready yet", detail: "container " + container.Name + " is running", pod: pod})
+		}
 	}
 	return causes
 }

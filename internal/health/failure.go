@@ -8,24 +8,13 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/cli-runtime/pkg/printers"
-
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
-	"github.com/mlplat/kubectl-mlplat/internal/redact"
 )
 
-const (
-	logTailLines  = 20
-	logLineLength = 500
-	// explainTimeout bounds the reads that follow a failed wait, whose own deadline may have passed.
-	explainTimeout = 10 * time.Second
-)
-
-// LogRemoved starts what a kubelet sends, with status 200, in place of the log of a container that it has removed.
-const LogRemoved = "unable to retrieve container logs"
+// explainTimeout bounds the reads that follow a failed wait, whose own deadline may have passed.
+const explainTimeout = 10 * time.Second
 
 // fatalCause is a cause that keeps a workload from what is being waited for.
 type fatalCause struct {
@@ -131,7 +120,7 @@ func (t *Tracker) timedOut(ctx context.Context, pending []bundle.Ref) error {
 			continue
 		}
 		lines = append(lines, fmt.Sprintf("  %s: %s", ref, r.Remaining))
-		for _, c := range t.view.causes(r) {
+		for _, c := range slices.Concat(t.view.causes(r), t.view.silentPods(r)) {
 			if !slices.ContainsFunc(causes, func(told cause) bool { return told.reason == c.reason && told.fix == c.fix }) {
 				causes = append(causes, c)
 			}
@@ -145,41 +134,4 @@ func (t *Tracker) timedOut(ctx context.Context, pending []bundle.Ref) error {
 		lines = append(lines, t.explain(ctx, c))
 	}
 	return exit.Errorf(exit.NotReady, "timed out waiting for %s:\n%s", joinRefs(pending), strings.Join(lines, "\n"))
-}
-
-// explain words a cause for an error, with the end of the log if a container crashed.
-func (t *Tracker) explain(ctx context.Context, c cause) string {
-	text := "  " + printers.EscapeTerminal(c.String())
-	if c.crashed == nil {
-		return text
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), explainTimeout)
-	defer cancel()
-	log, err := t.logTail(ctx, c.pod, c.crashed)
-	switch {
-	case err != nil:
-		return fmt.Sprintf("%s\n  its log could not be read: %v", text, err)
-	case strings.TrimSpace(log) == "":
-		return text + "\n  its log is empty"
-	}
-	text += "\n  the end of its log:"
-	for line := range strings.Lines(redact.ForPod(ctx, t.client, c.pod)(log)) {
-		text += fmt.Sprintf("\n    | %.*s", logLineLength, printers.EscapeTerminal(strings.TrimRight(line, "\r\n")))
-	}
-	return text
-}
-
-// logTail reads the end of the run that crashed. Which run the kubelet calls previous changes as it
-// restarts the container and removes dead ones, so the other is tried too.
-func (t *Tracker) logTail(ctx context.Context, pod *corev1.Pod, container *corev1.ContainerStatus) (string, error) {
-	read := func(previous bool) (string, error) {
-		options := &corev1.PodLogOptions{Container: container.Name, Previous: previous, TailLines: new(int64(logTailLines))}
-		log, err := t.client.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
-		return string(log), err
-	}
-	previous := container.State.Terminated == nil
-	if log, err := read(previous); err == nil && log != "" && !strings.HasPrefix(log, LogRemoved) {
-		return log, nil
-	}
-	return read(!previous)
 }

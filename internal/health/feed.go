@@ -36,7 +36,7 @@ func (t *Tracker) detailFeeds() []feed {
 	selector := PodSelector(b)
 	warnings := kube.NewFeed(core.Events(b.Namespace), "", "type="+corev1.EventTypeWarning)
 	feeds := []feed{
-		{kube.NewFeed(core.Pods(b.Namespace), selector, ""), "pods", kube.Notifying(t.view.pods, t.dirty.Raise)},
+		{kube.NewFeed(core.Pods(b.Namespace), selector, ""), "pods", kube.Notifying(podStore{t.view.pods, t.view.lost}, t.dirty.Raise)},
 		{warnings, "events", kube.Notifying(t.view.events, t.dirty.Raise)},
 	}
 	if slices.Contains(t.view.workloadKinds(), kinds.Deployment) {

@@ -2,7 +2,6 @@ package health
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +24,9 @@ const (
 func (v *view) diagnose(pod *corev1.Pod, hasPeers bool) (cause, bool) {
 	if ready, _ := readiness(pod); ready {
 		return cause{}, false
+	}
+	if c, removed := v.removalCause(pod); removed {
+		return c, true
 	}
 	events := v.warnings(string(pod.UID))
 	var causes []cause
@@ -49,10 +51,6 @@ func (v *view) diagnose(pod *corev1.Pod, hasPeers bool) (cause, bool) {
 
 // diagnosePod finds what is not the fault of one container.
 func (v *view) diagnosePod(pod *corev1.Pod, events []*corev1.Event) (cause, bool) {
-	if pod.Status.Phase == corev1.PodFailed && pod.Status.Reason != "" {
-		// Evicted or turned away by its node: the controller makes another.
-		return cause{reason: pod.Status.Reason, detail: pod.Status.Message, inconclusive: true}, true
-	}
 	if scheduled := podCondition(pod, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
 		return v.schedulingCause(pod, scheduled), true
 	}
@@ -192,7 +190,9 @@ func diagnoseCrash(container corev1.ContainerStatus, hasPeers bool) (cause, bool
 		c.detail = fmt.Sprintf("container %s could not start: %s", container.Name, exit.Message)
 	case exit.ExitCode == 0 && hasPeers:
 		// The members of a group step down when one of them goes: the fault lies with that one.
-		limit, c.inconclusive = math.MaxInt32, true
+		c.reason, c.inconclusive = "restarting", true
+		c.detail = fmt.Sprintf("container %s ended with code 0, as it does when another pod of its group stops", container.Name)
+		return c, container.State.Running == nil
 	case container.State.Waiting != nil:
 		c.reason = container.State.Waiting.Reason
 	}
@@ -214,6 +214,12 @@ func podCondition(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondi
 func readiness(pod *corev1.Pod) (ready bool, since time.Time) {
 	condition := podCondition(pod, corev1.PodReady)
 	return condition.Status == corev1.ConditionTrue, condition.LastTransitionTime.Time
+}
+
+// IsServing reports whether a Service sends requests to a pod.
+func IsServing(pod *corev1.Pod) bool {
+	ready, _ := readiness(pod)
+	return ready && !isLost(pod)
 }
 
 // wasReady reports whether an unready pod has been ready: its condition has changed since the kubelet first set it.

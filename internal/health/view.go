@@ -36,6 +36,7 @@ type view struct {
 	jobs map[bundle.Ref]string
 
 	pods, replicaSets, events cache.Indexer
+	lost                      *lostPods
 }
 
 type plannedWorkload struct {
@@ -54,7 +55,7 @@ func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
 		addresses: addressesOf(b, live),
 		rollouts:  map[bundle.Ref]*kinds.Rollout{}, written: map[bundle.Ref]bool{}, deleted: map[bundle.Ref]bool{},
 		jobs: map[bundle.Ref]string{},
-		pods: newIndexer(), replicaSets: newIndexer(), events: newIndexer(),
+		pods: newIndexer(), replicaSets: newIndexer(), events: newIndexer(), lost: newLostPods(),
 	}
 	for _, object := range b.Objects {
 		if ref := object.Ref(); kinds.IsWorkload(ref.Kind) {
@@ -135,6 +136,11 @@ func children[T metav1.Object](index cache.Indexer, key string) []T {
 // podsOf returns the pods made from the workload's current template and, for a StatefulSet, those made
 // from an earlier one. Pods that are on their way out say nothing about a rollout and are left out.
 func (v *view) podsOf(r *kinds.Rollout) (current, outdated []*corev1.Pod) {
+	current, outdated = v.sortByTemplate(r, v.pods)
+	return slices.DeleteFunc(current, isTerminating), slices.DeleteFunc(outdated, isTerminating)
+}
+
+func (v *view) sortByTemplate(r *kinds.Rollout, pods cache.Indexer) (current, outdated []*corev1.Pod) {
 	if !r.Observed() {
 		return nil, nil
 	}
@@ -149,9 +155,8 @@ func (v *view) podsOf(r *kinds.Rollout) (current, outdated []*corev1.Pod) {
 		}
 		key = string(replicaSet.UID)
 	}
-	for _, pod := range children[*corev1.Pod](v.pods, key) {
+	for _, pod := range children[*corev1.Pod](pods, key) {
 		switch {
-		case pod.DeletionTimestamp != nil:
 		case r.Ref.Kind == kinds.StatefulSet && pod.Labels[appsv1.StatefulSetRevisionLabel] != r.Status.UpdateRevision:
 			outdated = append(outdated, pod)
 		case r.Ref.Kind == kinds.DaemonSet && pod.Labels["pod-template-generation"] != r.Annotations[appsv1.DeprecatedTemplateGeneration]:
