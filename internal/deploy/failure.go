@@ -30,7 +30,8 @@ func (r *run) afterFailure(ctx context.Context, p *proposal, done progress, resu
 	case good == result.Revision:
 		return failure
 	default:
-		return fmt.Errorf("%w\nTo return to the last revision that was ready: kubectl mlplat rollback %s --to %d -n %s", failure, result.Release, good, result.Namespace)
+		return fmt.Errorf("%w%s\nTo return to the last revision that was ready: kubectl mlplat rollback %s --to %d -n %s",
+			failure, describeWhatServes(p.plan, done), result.Release, good, result.Namespace)
 	}
 }
 

@@ -64,7 +64,8 @@ func TestStuckUpdateIsNotHiddenByOldPods(t *testing.T) {
 	f := setup(t)
 	f.Stack("apps: {web: {image: web}}")
 	f.MustRun("deploy")
-	f.Run("deploy", "--set", "apps.web.image=registry.example/missing:2").Exits(4).Says("ImagePullBackOff")
+	f.Run("deploy", "--set", "apps.web.image=registry.example/missing:2").Exits(4).
+		Says("ImagePullBackOff", "The previous version of web still serves, with 1 ready pod", "rollback shop --to 1 -n "+f.Namespace)
 	// Nor does the broken pod of that attempt fail the fix.
 	f.MustRun("deploy", "--set", "apps.web.image=web:3")
 }
