@@ -64,7 +64,7 @@ func (o *initOptions) run(ctx context.Context, env *env) error {
 	if _, err := os.Lstat(o.path); err == nil && o.path != "-" {
 		return exit.Errorf(exit.Usage, "%s already exists, and init never overwrites; name another file with -f", o.path)
 	}
-	starter, err := o.complete(env)
+	starter, err := o.complete(ctx, env)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (o *initOptions) run(ctx context.Context, env *env) error {
 }
 
 // complete settles what the flags left open, by asking if somebody is there.
-func (o *initOptions) complete(env *env) (stack.Starter, error) {
+func (o *initOptions) complete(ctx context.Context, env *env) (stack.Starter, error) {
 	folder, err := filepath.Abs(filepath.Dir(o.path))
 	if err != nil {
 		return stack.Starter{}, err
@@ -111,7 +111,7 @@ func (o *initOptions) complete(env *env) (stack.Starter, error) {
 	s.Name = cmp.Or(s.Name, stack.StarterName(filepath.Base(folder)))
 	s.Kind = typed.WithDefaults().Kind
 	s.Namespace = env.namespaceFlag()
-	prompter := ui.NewPrompter(env.Streams)
+	prompter := ui.NewPrompter(ctx, env.Streams)
 	if _, err := s.Text(); err != nil || prompter == nil || o.path == "-" {
 		return s, err
 	}

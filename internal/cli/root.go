@@ -4,7 +4,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -49,7 +48,7 @@ func Main() int {
 		err = pointToNamespace(err)
 	}
 	if err != nil && err.Error() != "" {
-		fmt.Fprintln(streams.Err, ui.Paint(streams.Err, ui.Red, "error:"), ui.Escape(kube.Explain(err)))
+		streams.Failure(kube.Explain(err))
 	}
 	return int(exit.CodeOf(err))
 }

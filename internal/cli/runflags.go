@@ -69,7 +69,7 @@ func (f *runFlags) run(cmd *cobra.Command, env *env, request deploy.Request) err
 		return err
 	}
 	runner := deploy.Runner{Client: client, Console: env.Streams, Lookups: env.lookups()}
-	if prompter := ui.NewPrompter(env.Streams); prompter != nil && !f.stdinUsed {
+	if prompter := ui.NewPrompter(cmd.Context(), env.Streams); prompter != nil && !f.stdinUsed {
 		runner.Asker = prompter
 	}
 	options := f.Options

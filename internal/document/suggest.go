@@ -24,7 +24,7 @@ func Suggest(word string, candidates []string) string {
 
 // Hint ends a message about an unknown word with the likely one, or else with all that would do.
 func Hint(word string, candidates []string) string {
-	const maxListed = 40
+	const maxListed = 20
 	if best := Suggest(word, candidates); best != "" {
 		return fmt.Sprintf("; did you mean %q?", best)
 	}
@@ -40,6 +40,8 @@ type KeyHints struct {
 	Synonyms func(key string) []string
 	// Elsewhere returns the place where a key belongs, given those that are known where it was typed, or "".
 	Elsewhere func(key string, known []string) string
+	// Reference says where to look up the keys of a place that has too many to list.
+	Reference string
 }
 
 // meant is Suggest for keys.
@@ -58,6 +60,10 @@ func (h KeyHints) explain(key string, known []string) string {
 	}
 	if home := h.Elsewhere(key, known); home != "" {
 		return "; set it under " + home
+	}
+	const maxListed = 8
+	if len(known) > maxListed {
+		return "; " + h.Reference
 	}
 	return Hint(key, known)
 }

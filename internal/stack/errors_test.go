@@ -59,6 +59,8 @@ func TestNearMisses(t *testing.T) {
 		stackfixture.WithWeb + "    env: {A: ‘b’}\n":                 ":6: apps.web.env.A: typographic (smart) quotes",
 		stackfixture.WithWeb + "    Replicas: 2\n":                   `:6: apps.web.Replicas: unknown key; did you mean "replicas"?`,
 		stackfixture.WithWeb + "    node_port: 30080\n":              `:6: apps.web.node_port: unknown key; did you mean "nodePort"?`,
+		stackfixture.WithWeb + "    zzyzx: 1\n":                      ":6: apps.web.zzyzx: unknown key; 'kubectl mlplat schema' lists the keys",
+		stackfixture.WithWeb + "    drain: {zzyzx: 1}\n":             ":6: apps.web.drain.zzyzx: unknown key; use one of method, seconds",
 		stackfixture.WithWeb + "    gpus: 1\n":                       `:6: apps.web.gpus: unknown key; did you mean "accelerators"?`,
 		stackfixture.WithWeb + "    affinity: {}\n":                  ":6: apps.web.affinity: unknown key; set it under podTemplate.spec",
 		stackfixture.WithWeb + "    workingDir: /\n":                 ":6: apps.web.workingDir: unknown key; set it under podTemplate.spec.containers[0]",

@@ -11,7 +11,7 @@ import (
 
 // keyHints help with the keys that users bring from Kubernetes, Compose and Helm charts.
 func keyHints() document.KeyHints {
-	return document.KeyHints{Synonyms: synonyms, Elsewhere: underPodTemplate}
+	return document.KeyHints{Synonyms: synonyms, Elsewhere: underPodTemplate, Reference: "'kubectl mlplat schema' lists the keys"}
 }
 
 func synonyms(key string) []string {

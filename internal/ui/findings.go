@@ -17,13 +17,14 @@ func (s Streams) Findings(findings []finding.Finding) {
 			if f.Severity != level.severity {
 				continue
 			}
-			fmt.Fprintf(s.Err, "%s [%s] %s\n", Paint(s.Err, level.color, string(f.Severity)+":"), f.Check, indented(f.Message, "  "))
+			text := fmt.Sprintf("%s [%s] %s\n", Paint(s.Err, level.color, string(f.Severity)+":"), f.Check, indented(f.Message, "  "))
 			if place := f.Origin.String(); place != "" {
-				fmt.Fprintf(s.Err, "  at:  %s\n", Escape(place))
+				text += fmt.Sprintf("  at:  %s\n", Escape(place))
 			}
 			if f.Fix != "" {
-				fmt.Fprintf(s.Err, "  fix: %s\n", indented(f.Fix, "       "))
+				text += fmt.Sprintf("  fix: %s\n", indented(f.Fix, "       "))
 			}
+			fmt.Fprint(s.Err, fit(s.Err, text))
 		}
 	}
 }

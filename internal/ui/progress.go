@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -16,8 +17,9 @@ import (
 )
 
 const (
-	// liveRows keeps the live display within the window, above which it could not be redrawn.
-	liveRows         = 15
+	liveRows = 15
+	// reservedRows are the total's and the cursor's.
+	reservedRows     = 2
 	rowsPerComponent = 3
 	spinnerFrames    = `|/-\`
 	spinnerPeriod    = 200 * time.Millisecond
@@ -112,7 +114,7 @@ func (p *Progress) draw(lasting string) {
 	if p.drawn > 0 {
 		fmt.Fprintf(&screen, "\x1b[%dF\x1b[J", p.drawn)
 	}
-	screen.WriteString(lasting)
+	screen.WriteString(fit(p.out, lasting))
 	rows := p.rows()
 	for _, row := range rows {
 		screen.WriteString(row + "\n")
@@ -134,29 +136,50 @@ func (p *Progress) rows() []string {
 	if !p.live {
 		return nil
 	}
-	// A row that the terminal wrapped would throw off the count of lines to erase.
-	width := max(Width(p.out)-1, 1)
+	pending := slices.DeleteFunc(slices.Clone(p.components), func(c health.ComponentStatus) bool { return c.Phase == health.Ready })
+	if len(pending) == 0 {
+		return nil
+	}
+	// A row that the terminal wrapped, or that left the top of the window, could not be erased.
+	width, height := windowSize(p.out)
+	width = max(width-1, 1)
+	room := liveRows
+	if height > 0 {
+		room = min(room, height-reservedRows)
+	}
+	if room < 0 {
+		return nil
+	}
+	if len(pending) > room {
+		slices.SortStableFunc(pending, func(a, b health.ComponentStatus) int { return cmp.Compare(urgency(b), urgency(a)) })
+	}
+	// Each component gets one row before any gets a second.
 	var rows []string
-	pending := 0
-	for _, c := range p.components {
-		if c.Phase == health.Ready {
-			continue
-		}
-		pending++
-		for _, row := range wrap(progressLine(c), width, min(rowsPerComponent, liveRows-len(rows))) {
+	for i, c := range pending[:min(len(pending), room)] {
+		spare := max(room-len(rows)-(len(pending)-i), 0)
+		for _, row := range wrap(progressLine(c), width, min(rowsPerComponent, 1+spare)) {
 			if c.Phase == health.Failed {
 				row = Paint(p.out, Red, row)
 			}
 			rows = append(rows, row)
 		}
 	}
-	if pending == 0 {
-		return nil
-	}
 	elapsed := time.Since(p.started)
 	frame := spinnerFrames[int(elapsed/spinnerPeriod)%len(spinnerFrames)]
-	total := fmt.Sprintf("%c waiting for %d of %s (%s)", frame, pending, phrase.Count(len(p.components), "component"), duration.HumanDuration(elapsed))
+	total := fmt.Sprintf("%c waiting for %d of %s (%s)", frame, len(pending), phrase.Count(len(p.components), "component"), duration.HumanDuration(elapsed))
 	return append(rows, Paint(p.out, Cyan, fmt.Sprintf("%.*s", width, total)))
+}
+
+// urgency decides who is shown when there are not rows enough for all.
+func urgency(c health.ComponentStatus) int {
+	switch {
+	case c.Phase == health.Failed:
+		return 2
+	case c.Explained:
+		return 1
+	default:
+		return 0
+	}
 }
 
 // wrap indents a line and breaks it at spaces into at most limit rows, since a cause's end often matters most.

@@ -1,8 +1,11 @@
 package ui
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -18,10 +21,15 @@ import (
 )
 
 // Prompter asks questions on the terminal. This is the only file that knows survey, which is archived.
-type Prompter struct{ in, out *os.File }
+type Prompter struct {
+	in, out *os.File
+	editor  *term.Terminal
+	// interrupted is closed by a signal.
+	interrupted <-chan struct{}
+}
 
 // NewPrompter returns nil unless somebody can see a question and answer it.
-func NewPrompter(streams Streams) *Prompter {
+func NewPrompter(ctx context.Context, streams Streams) *Prompter {
 	in, inIsFile := streams.In.(*os.File)
 	out, outIsFile := streams.Err.(*os.File)
 	// A CI job may well have a terminal, and nobody at it.
@@ -29,8 +37,53 @@ func NewPrompter(streams Streams) *Prompter {
 		return nil
 	}
 	core.DisableColor = !printers.AllowsColorOutput(out)
-	return &Prompter{in: in, out: out}
+	keyboardAndScreen := struct {
+		io.Reader
+		io.Writer
+	}{in, out}
+	return &Prompter{in: in, out: out, editor: term.NewTerminal(keyboardAndScreen, ""), interrupted: ctx.Done()}
 }
+
+// lineInput is survey's Input with another line editor. Survey's own asks the terminal
+// where its cursor is, and is deaf to keys and signals until an answer that may never come.
+type lineInput struct {
+	survey.Input
+	prompter *Prompter
+}
+
+// Prompt shows the question and reads one line. It leaves the terminal as it found it.
+func (l *lineInput) Prompt(config *survey.PromptConfig) (any, error) {
+	p := l.prompter
+	mode, err := term.MakeRaw(int(p.in.Fd()))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = term.Restore(int(p.in.Fd()), mode) }()
+	if err := l.Render(survey.InputQuestionTemplate, survey.InputTemplateData{Input: l.Input, Config: config}); err != nil {
+		return nil, err
+	}
+
+	answers := make(chan string, 1)
+	go func() {
+		defer close(answers)
+		// Ctrl-C, Ctrl-D and a terminal that has gone are all errors.
+		if line, err := p.editor.ReadLine(); err == nil {
+			answers <- line
+		}
+	}()
+	select {
+	case line, answered := <-answers:
+		if answered {
+			return cmp.Or(strings.TrimSpace(line), l.Default), nil
+		}
+	case <-p.interrupted:
+	}
+	fmt.Fprint(p.out, "\r\n")
+	return nil, terminal.InterruptErr
+}
+
+// Cleanup leaves the answer as it was typed.
+func (*lineInput) Cleanup(*survey.PromptConfig, any) error { return nil }
 
 func inCI() bool {
 	set, err := strconv.ParseBool(os.Getenv("CI"))
@@ -41,13 +94,13 @@ func inCI() bool {
 func (p *Prompter) Ask(question, fallback string, check func(answer string) error) (string, error) {
 	for {
 		var answer string
-		err := survey.AskOne(&survey.Input{Message: Escape(question), Default: fallback}, &answer, survey.WithStdio(p.in, p.out, p.out))
+		input := &lineInput{Input: survey.Input{Message: Escape(question), Default: fallback}, prompter: p}
+		err := survey.AskOne(input, &answer, survey.WithStdio(p.in, p.out, p.out))
 		if errors.Is(err, terminal.InterruptErr) {
 			return "", exit.Errorf(exit.Interrupted, "interrupted; nothing was changed")
 		} else if err != nil {
 			return "", fmt.Errorf("reading your answer: %w", err)
 		}
-		answer = strings.TrimSpace(answer)
 		problem := check(answer)
 		if problem == nil {
 			return answer, nil
@@ -69,7 +122,7 @@ func (p *Prompter) Confirm(question string) (bool, error) {
 
 // Port asks which node port to use in place of one that cannot be had. Zero means that the user declines.
 func (p *Prompter) Port(collision nodeport.Collision, objection func(int32) (string, error)) (int32, error) {
-	fmt.Fprintf(p.out, "%s: %s\n", Escape(collision.Port.Origin.String()), Escape(collision.Problem()))
+	fmt.Fprintln(p.out, fit(p.out, Escape(collision.Port.Origin.String()+": "+collision.Problem())))
 	if collision.Free == 0 {
 		return 0, nil
 	}

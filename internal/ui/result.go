@@ -50,9 +50,10 @@ func (s Streams) Result(result *deploy.Result, refused bool) error {
 	return errors.Join(err, s.Components(result.Components))
 }
 
+// changes lists every object for a script, but for a person only counts those that are unchanged.
 func (s Streams) changes(result *deploy.Result) error {
 	out := bufio.NewWriter(s.Out)
-	totals := map[string]int{}
+	totals, onTerminal := map[string]int{}, Width(s.Out) > 0
 	for _, change := range result.Changes {
 		missed := change.Pending && !result.DryRun
 		if missed {
@@ -60,7 +61,12 @@ func (s Streams) changes(result *deploy.Result) error {
 		} else {
 			totals[string(change.Action)]++
 		}
-		if !result.DryRun || change.Action == plan.Unchanged {
+		// A dry run lists its writes as operations.
+		listed := !result.DryRun
+		if change.Action == plan.Unchanged {
+			listed = !onTerminal
+		}
+		if listed {
 			fmt.Fprintln(out, s.describeChange(change, missed))
 		}
 	}

@@ -40,15 +40,20 @@ func Paint(w io.Writer, color Color, text string) string {
 
 // Width returns the columns of the terminal behind w, or zero if it is none.
 func Width(w io.Writer) int {
+	width, _ := windowSize(w)
+	return width
+}
+
+func windowSize(w io.Writer) (width, height int) {
 	file, ok := w.(*os.File)
 	if !ok {
-		return 0
+		return 0, 0
 	}
-	columns, _, err := term.GetSize(int(file.Fd()))
+	width, height, err := term.GetSize(int(file.Fd()))
 	if err != nil {
-		return 0
+		return 0, 0
 	}
-	return columns
+	return width, height
 }
 
 // Escape makes text from a file or the cluster safe to print: control characters other than
@@ -67,10 +72,15 @@ func Escape(text string) string {
 
 // Notef prints a line for the person watching.
 func (s Streams) Notef(format string, args ...any) {
-	fmt.Fprintln(s.Err, Escape(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(s.Err, fit(s.Err, Escape(fmt.Sprintf(format, args...))))
 }
 
 // Warnf prints a warning.
 func (s Streams) Warnf(format string, args ...any) {
-	fmt.Fprintln(s.Err, Paint(s.Err, Yellow, "warning:"), Escape(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(s.Err, fit(s.Err, Paint(s.Err, Yellow, "warning:")+" "+Escape(fmt.Sprintf(format, args...))))
+}
+
+// Failure prints the error that ends the program.
+func (s Streams) Failure(message string) {
+	fmt.Fprintln(s.Err, fit(s.Err, Paint(s.Err, Red, "error:")+" "+Escape(message)))
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/mlplat/kubectl-mlplat/test/harness"
@@ -36,6 +37,10 @@ func TestInitWritesNothingWhenInterrupted(t *testing.T) {
 	terminal := f.Terminal("init")
 	terminal.Expect("Name of the release")
 	terminal.Answer(harness.CtrlC)
+	terminal.Wait().Exits(130)
+	terminal = f.Terminal("init")
+	terminal.Expect("Name of the release")
+	terminal.Signal(syscall.SIGTERM)
 	terminal.Wait().Exits(130)
 	f.Run("render").Exits(2).Says("no such file")
 }

@@ -25,8 +25,8 @@ type Terminal struct {
 	restored bool
 	// seen is how much of Text the calls of Expect have consumed.
 	seen int
-	// located counts the requests for the cursor's position that have been answered.
-	located int
+	// answered counts the prompts.
+	answered int
 }
 
 // Terminal starts the plugin on a terminal that is 120 columns wide.
@@ -88,18 +88,12 @@ func (t *Terminal) Expect(text string) {
 	})
 }
 
-// Answer types keys at the next prompt for a line of text, as in Answer("y" + Enter). They must not include "R".
-//
-// Before it reads a line, survey asks twice for the cursor's position, and drops keys that arrive right behind a
-// reply. It keeps those that come ahead of one, so the replies wait until here.
+// Answer types keys at the next prompt, as in Answer("y" + Enter). This terminal never says where its cursor is.
 func (t *Terminal) Answer(keys string) {
 	t.fixture.T.Helper()
-	const request, reply = "\x1b[6n", "\x1b[50;120R"
-	for _, input := range []string{keys + reply, reply} {
-		t.await("a prompt", func() bool { return strings.Count(t.Stdout(), request) > t.located })
-		t.located++
-		t.Send(input)
-	}
+	t.await("a prompt", func() bool { return strings.Count("\n"+t.Text(), "\n? ") > t.answered })
+	t.answered++
+	t.Send(keys)
 }
 
 // Send types keys at once. To answer a prompt use Answer.
