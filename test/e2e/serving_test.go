@@ -32,3 +32,24 @@ func TestARouterWithoutInstancesIsNotReady(t *testing.T) {
 	f.MustRun("scale", "q.prefill=1", "q.decode=1")
 	f.MustRun("status").Omits("Degraded")
 }
+
+func TestTheOldModelServesUntilTheNewIsDownloaded(t *testing.T) {
+	f := setup(t)
+	f.Claim("weights")
+	f.Stack(`
+		llms:
+		  q: {model: o/old, accelerators: 0, weights: {cache: {claim: weights}, prefetch: {image: "fetch:complete"}}}`)
+	f.MustRun("deploy")
+	f.MustRun("deploy", "--set", "llms.q.instances=2", "--set", "llms.q.args=[--seed, 1]").Says("job/q-prefetch unchanged")
+
+	generation := f.Deployment("q").Generation
+	next := []string{"deploy", "--set", "llms.q.model=o/new"}
+	f.Run(append(next, "--set", "llms.q.weights.prefetch.image=fetch:missing")...).Exits(4).Says("q-prefetch")
+	if f.Deployment("q").Generation != generation {
+		t.Error("the engines changed although the download failed")
+	}
+	f.MustRun(next...)
+	if got := f.Deployment("q").Spec.Template.Spec.Containers[0].Args[0]; got != "o/new" {
+		t.Errorf("the engines have %s", got)
+	}
+}

@@ -18,6 +18,8 @@ const (
 	podRank       = "$(MLPLAT_RANK)"
 )
 
+const llamaServer = "/app/llama-server"
+
 // commandLine builds an engine's or a router's command.
 type commandLine struct {
 	program []string
@@ -72,7 +74,7 @@ func (r *renderer) engineCommand(pool Pool) commandLine {
 		c.set("--model-path", model, "--served-model-name", names[0])
 		r.sglang(&c, pool)
 	case EngineLlamaCPP:
-		c.program = []string{"/app/llama-server"}
+		c.program = []string{llamaServer}
 		source := "--hf-repo"
 		if path.IsAbs(model) {
 			source = "--model"

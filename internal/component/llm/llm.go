@@ -132,6 +132,8 @@ type Weights struct {
 	Token *Token `json:"token,omitempty"`
 	// Cache keeps downloads and compiled kernels from one pod to the next.
 	Cache *Cache `json:"cache,omitempty"`
+	// Prefetch downloads to the cache in a job that holds no accelerator, before any engine starts: true, or settings.
+	Prefetch *Prefetch `json:"prefetch,omitempty"`
 }
 
 // OnVolume reports whether the weights are mounted rather than downloaded.
@@ -211,6 +213,9 @@ func (l *LLM) SetDefaults(defaults component.PodSettings) {
 		}
 	}
 	l.Metrics = l.Metrics.UnlessOff()
+	if prefetch := l.Weights.Prefetch; prefetch != nil && prefetch.off {
+		l.Weights.Prefetch = nil
+	}
 	inherited := l.PodSettings
 	inherited.Args = nil // A role's arguments add to these, and replace nothing.
 	for _, role := range l.roles() {

@@ -22,19 +22,23 @@ type renderer struct {
 	*render.Component
 	spec  *LLM
 	pools []Pool
+	// downloaded holds back whatever must wait for weights.prefetch.
+	downloaded []bundle.Gate
 }
 
 // Render adds the Service, the instances and the router.
 func (l *LLM) Render(c *render.Component) {
-	l.chooseCopy(c)
 	r := &renderer{Component: c, spec: l, pools: l.Pools()}
+	// Every copy shares the download, so it comes before one is chosen.
+	r.downloaded = r.addPrefetch()
+	l.chooseCopy(c)
 	r.addAll()
 	c.AnswersAs(l.api(), l.Verify)
 	r.pinModel()
 }
 
 func (r *renderer) addAll() {
-	shared := r.Step(r.Name)
+	shared := r.Step(r.Name, r.downloaded...)
 	r.Publish(shared, r.frontService(), r.front())
 	r.addSupervisor(shared)
 	r.addKeyScripts(shared)

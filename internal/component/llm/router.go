@@ -18,7 +18,7 @@ import (
 // addRouter adds the engine's own router. With label discovery nothing in it depends on the counts.
 func (r *renderer) addRouter() {
 	router, name, at := r.spec.Router, r.Name+"-"+RoleRouter, r.Path+".router"
-	step := r.Step(r.Name+"/"+RoleRouter, r.routerGates()...)
+	step := r.Step(r.Name+"/"+RoleRouter, slices.Concat(r.downloaded, r.routerGates())...)
 	p := r.routerPod()
 	if !r.spec.IsStatic() && router.ServiceAccount == "" {
 		r.addPodReader(step, name)

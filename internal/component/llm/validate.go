@@ -42,6 +42,7 @@ func (l *LLM) Validate(v *component.Validator, name, at string) {
 	l.validateAPIKey(v, at)
 	l.validateMetrics(v, at)
 	l.validateWeights(v, at)
+	l.validatePrefetch(v, name, at)
 	l.validateModel(v, at)
 	l.validateShape(v, name, at)
 	l.validateStrategy(v, name, at)
