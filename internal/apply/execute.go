@@ -26,6 +26,8 @@ type Waiter interface {
 	AwaitGone(ctx context.Context, workloads []bundle.Ref) error
 	// AwaitSettled returns once the workloads have no more pods than they ask for.
 	AwaitSettled(ctx context.Context, workloads []bundle.Ref) error
+	// Verify returns nil if every ready pod of the component answers its test request as it should.
+	Verify(ctx context.Context, component string) error
 	// AwaitScheduled returns once the operation's pods have a node. written tells how far the run has come.
 	AwaitScheduled(ctx context.Context, op *plan.Operation, written func(*plan.Change) bool) error
 }
@@ -145,6 +147,8 @@ func (x *execution) await(ctx context.Context, op *plan.Operation) error {
 	switch op.Verb {
 	case plan.AwaitReady:
 		return x.waiter.Await(ctx, op.Workloads, op.MinReady)
+	case plan.Verify:
+		return x.waiter.Verify(ctx, op.Component)
 	case plan.AwaitScheduled:
 		return x.waiter.AwaitScheduled(ctx, op, func(change *plan.Change) bool { return x.isDone(x.plan.Write(change.Ref())) })
 	}

@@ -90,6 +90,8 @@ type Memory struct {
 	Pins  map[string]string
 	// Copies has an entry for each installed component.
 	Copies map[string]Copy
+	// Renewals maps each component that gets a new copy, whatever its pods, to what sets that apart from earlier ones.
+	Renewals map[string]int
 	// SameInput means that what is rendered is the very input that settled all this.
 	SameInput bool
 }

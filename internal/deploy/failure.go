@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/device"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
@@ -23,6 +24,8 @@ func (r *run) afterFailure(ctx context.Context, p *proposal, done progress, resu
 		return failure
 	}
 	switch good := p.lastGood(); {
+	case r.RollbackOnFailure && good == 0:
+		return r.stopFailedInstall(ctx, p, result, failure)
 	case r.RollbackOnFailure:
 		return r.rollBackFailure(ctx, good, result, failure)
 	case good == 0:
@@ -33,6 +36,43 @@ func (r *run) afterFailure(ctx context.Context, p *proposal, done progress, resu
 		return fmt.Errorf("%w%s\nTo return to the last revision that was ready: kubectl mlplat rollback %s --to %d -n %s",
 			failure, describeWhatServes(p.plan, done), result.Release, good, result.Namespace)
 	}
+}
+
+// stopFailedInstall frees the pods of a release that has no revision to return to. What served before the run goes on.
+func (r *run) stopFailedInstall(ctx context.Context, p *proposal, result *Result, failure error) error {
+	failure = fmt.Errorf("%w\nNot rolled back: no earlier revision is known to have been ready", failure)
+	served := map[string]bool{}
+	for _, change := range p.plan.Changes {
+		lacksPeers := change.Live != nil && change.Kind().HasPeers && !kinds.RolloutOf(change.Live).Done()
+		served[change.Component] = served[change.Component] || change.IsWorkload() && change.Serves() && !lacksPeers
+	}
+	request := Stop{Release: r.request.release()}
+	for _, change := range p.plan.With(plan.Created, plan.Updated, plan.Unchanged) {
+		if change.Kind().Scalable && !served[change.Component] && !slices.Contains(request.Components, change.Component) {
+			request.Components = append(request.Components, change.Component)
+		}
+	}
+	if len(request.Components) == 0 {
+		return failure
+	}
+	stopped, err := r.Run(ctx, request, r.undoOptions())
+	if stopped != nil {
+		result.Revision, result.Components = stopped.Revision, stopped.Components
+	}
+	if err != nil {
+		return fmt.Errorf("%w\nStopping its pods failed too: %w", failure, err)
+	}
+	return fmt.Errorf("%w\nStopped the pods of %s, so that they hold no room; the next deploy starts them again", failure, phrase.Enumerate(request.Components))
+}
+
+// undoOptions are those of the run that undoes a failed one.
+func (r *run) undoOptions() Options {
+	options := r.Options
+	// What the failed revision added may go without a question, and the run gets the time that its own plan needs.
+	options.RollbackOnFailure, options.Yes, options.Timeout = false, true, 0
+	// A warning must not keep the release on a revision that has failed.
+	options.Checks.Strict = []string{check.None}
+	return options
 }
 
 // describeHeldCards says which accelerators the components that are not ready sit on, and how to free them. It may be empty.

@@ -111,7 +111,8 @@ func (r *run) becameReady(ctx context.Context, last *release.Revision, snapshot 
 	if last == nil || last.Outcome != release.Applied && last.Outcome != release.NotReady {
 		return false, nil
 	}
-	if health.Worst(health.Summarize(last.Bundle, snapshot.All())) != health.Ready {
+	// Ready pods are not enough for a revision that has not passed its tests.
+	if hasVerify(last.Bundle) || health.Worst(health.Summarize(last.Bundle, snapshot.All())) != health.Ready {
 		return false, nil
 	}
 	again, err := apply.Replan(ctx, r.Client, last, snapshot)

@@ -20,7 +20,7 @@ import (
 
 // newRecord returns the revision to store, or nil if the last one already says it and is true.
 func newRecord(g *goal, p *plan.Plan) *release.Revision {
-	if g.isDelete() || len(p.Writes()) == 0 && isRecorded(g.revision, g.last) {
+	if g.isDelete() || len(p.Writes()) == 0 && !p.Verifies() && isRecorded(g.revision, g.last) {
 		return nil
 	}
 	record := *g.revision

@@ -8,6 +8,8 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/source"
 	"github.com/mlplat/kubectl-mlplat/internal/upgrade"
 )
 
@@ -37,16 +39,35 @@ func (s Restart) goal(ctx context.Context, r *run, past records) (*goal, error) 
 	if err != nil {
 		return nil, err
 	}
-	g, err := r.renderInstalled(ctx, input, past, "restart", s.Parts)
+	number, renewals := past.history.LatestNumber()+1, map[string]int{}
+	for _, part := range parts {
+		// An instance or a role alone keeps its version, and so can restart within its copy.
+		if part == (bundle.Part{Component: part.Component}) && past.last.Bundle.Component(part.Component).Copy.Name != "" {
+			renewals[part.Component] = number
+		}
+	}
+	g, err := r.renderInstalled(ctx, renewing{Source: input, renewals: renewals}, past, "restart", s.Parts)
 	if err != nil {
 		return nil, err
 	}
 	for i, object := range g.bundle.Objects {
 		if slices.ContainsFunc(parts, func(part bundle.Part) bool { return restarts(part, object) }) {
-			g.bundle.Objects[i].Restarted = past.history.LatestNumber() + 1
+			g.bundle.Objects[i].Restarted = number
 		}
 	}
 	return g, nil
+}
+
+// renewing renders new copies of some components.
+type renewing struct {
+	source.Source
+	renewals map[string]int
+}
+
+func (s renewing) Recall(ctx context.Context, client *kube.Client, situation source.Situation, memory bundle.Memory) (source.Source, bundle.Memory, error) {
+	recalled, memory, err := s.Source.Recall(ctx, client, situation, memory)
+	memory.Renewals = s.renewals
+	return recalled, memory, err
 }
 
 func restarts(part bundle.Part, object bundle.Object) bool {

@@ -62,6 +62,8 @@ type Operation struct {
 	Verb     plan.Verb    `json:"verb"`
 	Objects  []bundle.Ref `json:"objects"`
 	MinReady int32        `json:"minReady,omitempty"`
+	// Component is the one that a verify tests.
+	Component string `json:"component,omitempty"`
 	// After has the positions, from zero, of the operations that this one waits for.
 	After []int `json:"after,omitempty"`
 	// Completes is the change that is made once this operation is done, if any.
@@ -131,7 +133,7 @@ func describeOperations(p *plan.Plan) []Operation {
 	operations, positions := make([]Operation, len(p.Operations)), map[*plan.Operation]int{}
 	for i, op := range p.Operations {
 		positions[op] = i
-		described := Operation{Verb: op.Verb, Objects: op.Workloads, MinReady: op.MinReady}
+		described := Operation{Verb: op.Verb, Objects: op.Workloads, MinReady: op.MinReady, Component: op.Component}
 		for _, earlier := range op.After {
 			described.After = append(described.After, positions[earlier])
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
@@ -84,15 +83,11 @@ func warnOfFailedRevision(to release.Record, good int) []finding.Finding {
 
 // rollBackFailure returns to the last good revision after a failed wait. The run has failed either way.
 func (r *run) rollBackFailure(ctx context.Context, good int, result *Result, failure error) error {
-	if good == 0 || good == result.Revision {
+	if good == result.Revision {
 		return fmt.Errorf("%w\nNot rolled back: no earlier revision is known to have been ready", failure)
 	}
 	r.Console.Notef("Revision %d is not ready; rolling back to revision %d.", result.Revision, good)
-	options := r.Options
-	// What the failed revision added may go without a question, and the rollback gets the time that its own plan needs.
-	options.RollbackOnFailure, options.Yes, options.Timeout = false, true, 0
-	// A warning must not keep the release on a revision that has failed.
-	options.Checks.Strict = []string{check.None}
+	options := r.undoOptions()
 	request := Rollback{Release: r.request.release(), To: good, from: result.Revision}
 
 	stayed := ""

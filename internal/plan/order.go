@@ -14,6 +14,8 @@ type ordering struct {
 	steps []*step
 	// waits holds each wait once, by its description.
 	waits map[string]*Operation
+	// verifications holds the test of each component that has been asked for, or nil if it needs none.
+	verifications map[string]*Operation
 	// holders has the Services that give a node port to another.
 	holders map[*Change]bool
 	// removals has the operation that clears the way for each replaced object.
@@ -23,7 +25,8 @@ type ordering struct {
 func newOrdering(p *Plan) *ordering {
 	return &ordering{
 		Plan: p, graph: graph{dependents: map[*Operation][]*Operation{}}, steps: p.groupIntoSteps(),
-		waits: map[string]*Operation{}, holders: map[*Change]bool{}, removals: map[*Change]*Operation{},
+		verifications: map[string]*Operation{},
+		waits:         map[string]*Operation{}, holders: map[*Change]bool{}, removals: map[*Change]*Operation{},
 	}
 }
 
@@ -43,9 +46,12 @@ func (o *ordering) operations() []*Operation {
 	o.deleteDependentsFirst()
 	o.deleteAfterReplacements()
 	o.writeServicesBeforePods()
+	o.verifyEverything()
 
 	// A delete or a stop ends when its pods have, so that the next install finds their room and their claims free.
-	o.dropUnusedWaits(func(op *Operation) bool { return len(o.Bundle.Objects) == 0 || o.Wait && op.Verb == AwaitScaleIn })
+	o.dropUnusedWaits(func(op *Operation) bool {
+		return len(o.Bundle.Objects) == 0 || o.Wait && (op.Verb == AwaitScaleIn || op.Verb == Verify)
+	})
 	o.claimPortsFirst()
 	o.awaitEverything()
 	o.askScheduler()

@@ -29,6 +29,8 @@ const (
 	AwaitScaleIn Verb = "await-scale-in"
 	// AwaitScheduled waits until a workload's new pods have a node. If there is no room, the plan is made again.
 	AwaitScheduled Verb = "await-scheduled"
+	// Verify sends test requests to the ready pods of a component.
+	Verify Verb = "verify"
 )
 
 // Operation is one node of the graph: a write to one object, or a wait.
@@ -50,6 +52,8 @@ type Operation struct {
 	// Workloads are what a wait is for.
 	Workloads []bundle.Ref
 	MinReady  int32
+	// Component is what a Verify tests.
+	Component string
 	// FirstPodOnly ends an AwaitScheduled early, in a run that does not wait for the rollout.
 	FirstPodOnly bool
 }

@@ -71,7 +71,7 @@ func (o *ordering) deleteAfterReplacements() {
 	for _, s := range o.steps {
 		earlier = append(earlier, o.writesOf(s.writes)...)
 		if resumes || s.startsPods() {
-			earlier = append(earlier, o.await(AwaitReady, s.workloads, 0))
+			earlier = append(earlier, o.await(AwaitReady, s.workloads, 0), o.verification(s.Component))
 		}
 	}
 	for _, change := range deletions {

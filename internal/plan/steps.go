@@ -76,6 +76,9 @@ func (o *ordering) holdAtGates() {
 			needed := byName[gate.Step]
 			earlier = append(earlier, o.await(AwaitReady, needed.workloads, gate.MinReady))
 			earlier = append(earlier, o.writesOf(needed.writes)...)
+			if needed.Component != s.Component {
+				earlier = append(earlier, o.verification(needed.Component))
+			}
 		}
 		for _, change := range s.writes {
 			if !o.movesPorts(change) {

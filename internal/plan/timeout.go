@@ -11,6 +11,9 @@ import (
 // defaultStartup is the time allowed to a workload whose component names none.
 const defaultStartup = 5 * time.Minute
 
+// verifyAllowance is the time for test requests, the first of which may make an engine compile kernels.
+const verifyAllowance = 5 * time.Minute
+
 // Timeout is how long the plan may take: the startup times along its longest chain of waits.
 func (p *Plan) Timeout() time.Duration {
 	startups := map[string]time.Duration{}
@@ -34,6 +37,9 @@ func (p *Plan) Timeout() time.Duration {
 		}
 		if op.Verb == AwaitGone || op.Verb == AwaitScaleIn {
 			finish += p.longestGracePeriod(op.Workloads)
+		}
+		if op.Verb == Verify {
+			finish += verifyAllowance
 		}
 		finishes[op] = finish
 		longest = max(longest, finishes[op])

@@ -77,7 +77,7 @@ func (o *ordering) moveTrafficToReadyPods(releases []portRelease) {
 	}
 }
 
-// componentReady returns the waits for those steps of a component that do not serve as planned yet.
+// componentReady returns the waits for those steps of a component that do not serve as planned yet, and its test.
 func (o *ordering) componentReady(component string) []*Operation {
 	unproven := func(c *Change) bool {
 		isPartOfCopy := c.Manifest.GetLabels()[bundle.LabelCopy] != ""
@@ -88,6 +88,9 @@ func (o *ordering) componentReady(component string) []*Operation {
 		if s.Component == component && anyOf(s.workloads, unproven) {
 			waits = append(waits, o.await(AwaitReady, s.workloads, 0))
 		}
+	}
+	if verify := o.verification(component); verify != nil {
+		waits = append(waits, verify)
 	}
 	return waits
 }

@@ -45,7 +45,8 @@ func (c *Component) UpdateInPlace(digest string) { c.setCopy(bundle.Copy{Digest:
 func (c *Component) UpdateByCopies(digest string) {
 	installed, exists := c.Memory.Copies[c.Name]
 	samePods := installed.Digest == digest || c.Memory.SameInput
-	if installed.Name != "" && samePods {
+	renewal := c.Memory.Renewals[c.Name]
+	if installed.Name != "" && samePods && renewal == 0 {
 		installed.Digest = digest
 		c.setCopy(installed)
 		return
@@ -53,7 +54,7 @@ func (c *Component) UpdateByCopies(digest string) {
 	next := bundle.Copy{Digest: digest, First: exists && installed.Name == "" || installed.First}
 	// Pods that are just like the old may as well be found with them.
 	next.Hidden = next.First && !samePods
-	next.Name = digestOf(fmt.Append(nil, digest, next.Hidden))[:CopyNameLength]
+	next.Name = digestOf(fmt.Append(nil, digest, next.Hidden, renewal))[:CopyNameLength]
 	c.setCopy(next)
 	if next.Hidden {
 		c.Warnf(c.Path+".strategy", "changes along with the pods. To keep the new ones apart from the old, they have the label %s=%s until the next update. "+

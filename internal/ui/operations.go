@@ -48,6 +48,8 @@ func (s Streams) describeOperation(op deploy.Operation, isLast bool) string {
 		text = "wait for the surplus pods of " + objects + " to stop"
 	case op.Verb == plan.AwaitScheduled:
 		text = "ask the scheduler for room for " + objects
+	case op.Verb == plan.Verify:
+		text = "verify " + op.Component + " with test requests"
 	case op.Verb == plan.FreePorts:
 		text = "free the node ports of " + objects
 	case op.Verb == plan.Relabel:

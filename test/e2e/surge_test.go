@@ -88,4 +88,6 @@ func TestAFailedFirstInstallSaysWhichCardsItHolds(t *testing.T) {
 	onCards(f, 3)(`q: {model: m, pods: 2, accelerators: 2}`)
 	editor := f.As(f.Editor())
 	editor.Run("deploy", "--timeout=5s").Exits(4).Says("StatefulSet/q-0 holds 2 nvidia.com/gpu", "1 of 2 pods placed", "mlplat stop shop q")
+	editor.Run("deploy", "--timeout=2s", "--rollback-on-failure").Exits(4).Says("Stopped the pods of q")
+	scaleWantPods(f, "", 0)
 }

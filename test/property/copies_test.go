@@ -72,3 +72,26 @@ func selectorsOf(b *bundle.Bundle, component string) (selectors []labels.Set) {
 	}
 	return selectors
 }
+
+// expectVerifiedFirst asserts that new pods are tested, and that a Service moves and an old copy goes only after that.
+func expectVerifiedFirst(t *testing.T, p *plan.Plan) {
+	t.Helper()
+	for _, component := range p.Bundle.Components {
+		starts := func(c *plan.Change) bool { return c.Component == component.Name && c.StartsPods() }
+		hasNoPods := func(c *plan.Change) bool { return c.Component == component.Name && plan.Replicas(c.Manifest) == 0 }
+		if component.Verify == nil || !slices.ContainsFunc(p.Changes, starts) || slices.ContainsFunc(p.Changes, hasNoPods) || component.CannotServe != "" {
+			continue
+		}
+		verifies := func(op *plan.Operation) bool { return op.Verb == plan.Verify && op.Component == component.Name }
+		if !slices.ContainsFunc(p.Operations, verifies) {
+			t.Fatalf("%s starts pods and is not verified", component.Name)
+		}
+		for _, change := range p.Writes() {
+			isFront := change.Ref() == bundle.Ref{Kind: kinds.Service, Name: component.Name}
+			switches := change.Component == component.Name && (isFront || change.Action == plan.Deleted && change.IsWorkload())
+			if switches && replacesWholeCopy(p, "Service/"+component.Name) && !p.Write(change.Ref()).Follows(verifies) {
+				t.Fatalf("%s is written before %s is verified", change.Ref(), component.Name)
+			}
+		}
+	}
+}

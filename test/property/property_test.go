@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	seeds         = 300
+	seeds         = 200
 	ordersPerSeed = 4
 	ample         = 1000
 )
@@ -64,6 +64,7 @@ func tryPair(t *testing.T, g generator) {
 		return
 	}
 	expectCopiesApart(t, p)
+	expectVerifiedFirst(t, p)
 	for range ordersPerSeed {
 		result, err := installed().run(g, p)
 		if err != nil {

@@ -32,6 +32,7 @@ type component struct {
 	strategy, dependency string
 	// llmStrategy is the type of an LLM's strategy.
 	llmStrategy string
+	verifies    bool
 }
 
 // generator makes stacks whose pods each take one of the given numbers of cards.
@@ -47,7 +48,7 @@ func (g generator) component(name string) component {
 		name: name, shape: pick(g, app, shape(g.IntN(int(shapes))), shape(g.IntN(int(shapes)))),
 		count: 1 + g.IntN(3), other: 1 + g.IntN(2), cards: pick(g, g.cards...),
 		strategy:    pick(g, "{}", "{rollingUpdate: {maxSurge: 1}}", "{rollingUpdate: {maxSurge: 1}}", "{type: Recreate}"),
-		llmStrategy: pick(g, "RollingUpdate", "RollingUpdate", "Recreate", "BlueGreen", "BlueGreen"),
+		llmStrategy: pick(g, "RollingUpdate", "RollingUpdate", "Recreate", "BlueGreen", "BlueGreen"), verifies: g.IntN(2) == 0,
 	}
 }
 
@@ -129,6 +130,9 @@ func (c component) settings() (section, text string) {
 	pods := fmt.Sprintf("image: image:v%d, accelerators: %d", c.version, c.cards)
 	if c.nodePort != 0 {
 		pods += fmt.Sprint(", nodePort: ", c.nodePort)
+	}
+	if c.verifies {
+		pods += ", verify: true"
 	}
 	server := fmt.Sprintf("%s, replicas: %d, strategy: %s", pods, c.count, c.strategy)
 	pods += fmt.Sprintf(", model: m, strategy: {type: %s}", c.llmStrategy)

@@ -7,6 +7,8 @@
 package handover
 
 import (
+	"cmp"
+
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
@@ -58,10 +60,11 @@ func Ask(in *check.Inspection, r *check.Report, room Room) {
 	s.arrange()
 	refused := false
 	for _, ref := range s.entangled {
-		if change := in.Plan.Change(ref); s.lacks[ref] != "" && in.Plan.ReplacesCopy(change.Component) {
+		if change := in.Plan.Change(ref); in.Plan.ReplacesCopy(change.Component) {
 			refused = true
-			r.Add(finding.Error, check.SubjectOf(change),
-				s.lacks[ref]+" for a second copy beside the one that serves, which the strategy BlueGreen needs",
+			component := in.Plan.Bundle.Component(change.Component)
+			r.Add(finding.Error, check.Subject{Name: component.Name, Origin: component.Origin, Component: component.Name},
+				cmp.Or(s.shortage, "there is no room")+" for a second copy beside the one that serves, which the strategy BlueGreen needs",
 				room.Remedy()+", or choose the strategy RollingUpdate, which can update in place")
 		}
 	}

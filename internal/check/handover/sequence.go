@@ -27,8 +27,8 @@ type sequence struct {
 	adjustments plan.Adjustments
 	// entangled are the takers for which no order was found.
 	entangled []bundle.Ref
-	// lacks says what each of them misses. It is empty for one that only waits for another.
-	lacks map[bundle.Ref]string
+	// shortage says what the first of them misses that misses anything by itself.
+	shortage string
 }
 
 func newSequence(parties []party, precedes func(first, then bundle.Ref) bool, settled []plan.Handover, room Room) *sequence {
@@ -123,9 +123,8 @@ func (s *sequence) stopOverlapping() bool {
 
 // admitTogether is for takers that each need what another holds. Without a surge they free it as they go.
 func (s *sequence) admitTogether() {
-	s.lacks = map[bundle.Ref]string{}
 	for _, taker := range s.waiting {
-		s.lacks[taker.ref] = s.lack(taker.ref, Running, nil)
+		s.shortage = cmp.Or(s.shortage, s.lack(taker.ref, Running, nil))
 		s.dropSurge(taker.ref, s.lack(taker.ref, Surging, nil))
 		s.entangled = append(s.entangled, taker.ref)
 	}

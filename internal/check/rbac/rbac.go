@@ -56,7 +56,7 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 				cmp.Or(change.IfForbidden, createOnce))
 		}
 	}
-	needs := slices.Concat(objectNeeds(in), recordNeeds(in), waitNeeds(in))
+	needs := slices.Concat(objectNeeds(in), recordNeeds(in), waitNeeds(in), verifyNeeds(in))
 	if len(needs) == 0 {
 		return nil
 	}
@@ -139,6 +139,7 @@ func reviewer(ctx context.Context, in *check.Inspection) (lacks func(right, stri
 			attributes := &authorizationv1.ResourceAttributes{
 				Verb: wanted.verb, Group: wanted.resource.Group, Resource: wanted.resource.Resource, Name: name,
 			}
+			attributes.Resource, attributes.Subresource, _ = strings.Cut(attributes.Resource, "/")
 			if !wanted.clusterWide {
 				attributes.Namespace = in.Namespace
 			}
