@@ -85,19 +85,20 @@ func runningUnready(pod *corev1.Pod) *corev1.ContainerStatus {
 // readLog also says which run it read. Which one the kubelet calls previous changes as it
 // restarts the container and removes dead ones, so the other is tried too.
 func (t *Tracker) readLog(ctx context.Context, pod *corev1.Pod, container string, previous bool) (log string, wasPrevious bool, err error) {
-	read := func(previous bool) (string, error) {
-		options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLines))}
-		log, err := t.client.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
-		return string(log), err
-	}
-	log, err = read(previous)
+	log, err = t.readRun(ctx, pod, container, previous)
 	if err == nil && log != "" && !strings.HasPrefix(log, LogRemoved) {
 		return log, previous, nil
 	}
-	if other, otherErr := read(!previous); otherErr == nil {
+	if other, otherErr := t.readRun(ctx, pod, container, !previous); otherErr == nil {
 		return other, !previous, nil
 	}
 	return log, previous, err
+}
+
+func (t *Tracker) readRun(ctx context.Context, pod *corev1.Pod, container string, previous bool) (string, error) {
+	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLines))}
+	log, err := t.client.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
+	return string(log), err
 }
 
 // fixFor chooses the fix that is in the keys of the pod's component.

@@ -38,6 +38,9 @@ func (v *view) diagnose(pod *corev1.Pod, hasPeers bool) (cause, bool) {
 			causes = append(causes, c)
 		}
 	}
+	if c, ok := v.loggedCause(pod); ok {
+		causes = append(causes, c)
+	}
 	if c, ok := v.diagnosePod(pod, events); ok {
 		causes = append(causes, c)
 	}

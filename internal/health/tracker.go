@@ -59,6 +59,7 @@ func NewTracker(ctx context.Context, client *kube.Client, b *bundle.Bundle, live
 		for _, f := range t.feeds() {
 			go t.follow(f)
 		}
+		go t.peekAtLogs(ctx)
 		t.startPublishing()
 		t.dirty.Raise()
 	})

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/client-go/tools/cache"
 
@@ -37,6 +38,8 @@ type view struct {
 
 	pods, replicaSets, events cache.Indexer
 	lost                      *lostPods
+	// loggedErrors has the first error of pods that run and are not ready.
+	loggedErrors map[types.UID]string
 }
 
 type plannedWorkload struct {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"testing"
 
@@ -25,13 +26,18 @@ func TestCauseAboveATracebackFindsAnUnusedRuntimeClass(t *testing.T) {
 
 func TestCauseOfAnUnreadyServerIsInItsLog(t *testing.T) {
 	f := setup(t)
-	f.Stack("apps: {web: {image: registry.example/held:1, annotations: {%s: 'KeyError: core died'}}}", simulator.LogAnnotation)
-	f.Eventually(func() error {
-		if result := f.Run("deploy", "--timeout=1s").Exits(4); !strings.Contains(result.Stderr, "| KeyError: core died") {
-			return errors.New(result.Stderr)
-		}
-		return nil
-	})
+	f.Apply("{apiVersion: v1, kind: Secret, metadata: {name: auth}, stringData: {token: hunter2-hunter2}}")
+	f.Stack(`
+		apps:
+		  web:
+		    image: registry.example/held:1
+		    env: {TOKEN: {secret: auth, key: token}}
+		    annotations: {%s: "KeyError: hunter2-hunter2"}`, simulator.LogAnnotation)
+	waiting := f.Start("deploy")
+	waiting.Await("its log has an error: KeyError: [redacted]")
+	waiting.Signal(os.Interrupt)
+	waiting.Wait().Exits(130).Omits("hunter2")
+	f.Run("deploy", "--timeout=1s").Exits(4).Says("| KeyError: [redacted]", "the whole log: kubectl logs").Omits("--previous")
 }
 
 func TestCauseOfRepeatedEvictionsEndsTheWait(t *testing.T) {

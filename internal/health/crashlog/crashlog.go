@@ -26,6 +26,15 @@ type Report struct {
 	Known *Failure
 }
 
+// Summary gives the first error on one line, after the plain cause if that is known.
+func (r Report) Summary() string {
+	message := strings.Join(strings.Fields(strings.Join(r.FirstError, " ")), " ")
+	if r.Known != nil {
+		return r.Known.Cause + ": " + message
+	}
+	return message
+}
+
 // line is one line of a log, without what the process and its logger put in front.
 type line struct {
 	text string
