@@ -44,9 +44,9 @@ func (f *Fixture) Prometheus(series ...Series) string {
 	f.Check(cmd.Start())
 	f.T.Cleanup(func() { _ = cmd.Wait() })
 
-	f.Eventually(func() error { return succeeded(http.Get(address + "/-/ready")) }) //nolint:bodyclose // succeeded closes it
+	f.Eventually(func() error { return succeeded(http.Get(address + "/-/ready")) })
 	body := bytes.NewReader(uncompressedSnappy(writeRequest(series)))
-	f.Check(succeeded(http.Post(address+"/api/v1/write", "application/x-protobuf", body))) //nolint:bodyclose // succeeded closes it
+	f.Check(succeeded(http.Post(address+"/api/v1/write", "application/x-protobuf", body)))
 	return address
 }
 
