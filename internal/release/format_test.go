@@ -72,8 +72,12 @@ func TestFormat1OpensWholeAndRendersAgain(t *testing.T) {
 			if again.Name != secret.Name || again.Type != secret.Type || !cmp.Equal(again.Labels, secret.Labels) {
 				t.Errorf("a later run would not find %s, as it looks for %v", secret.Name, again.ObjectMeta)
 			}
-			rendered := must(restored.Render(revision.Bundle.Memory()))(t)
-			if diff := cmp.Diff(refsOf(revision.Bundle), refsOf(rendered)) + cmp.Diff(revision.Bundle.Memory(), rendered.Memory(), cmpopts.IgnoreFields(bundle.Copy{}, "Digest")); diff != "" {
+			rendered := must(formats.KeepInstalled(restored, revision).Render(revision.Bundle.Memory()))(t)
+			stored, settled := revision.Bundle.Memory(), rendered.Memory()
+			// What the model check reads came later, and is in no pod.
+			delete(settled.Pins, "llms.qwen.model")
+			changes := cmp.Diff(stored, settled, cmpopts.IgnoreFields(bundle.Copy{}, "Digest"))
+			if diff := cmp.Diff(refsOf(revision.Bundle), refsOf(rendered)) + changes; diff != "" {
 				t.Errorf("scale would change objects, ports or pins (-stored +rendered):\n%s", diff)
 			}
 		})

@@ -10,7 +10,10 @@ components:
   kind: kafka
   name: events
   startup: 21m0s
-- endpoint: qwen.default.svc:8000
+- api:
+    model: Qwen/Qwen3-32B
+    router: router
+  endpoint: qwen.default.svc:8000
   kind: llm
   name: qwen
   startup: 42m0s
@@ -133,6 +136,8 @@ spec:
           value: v3
         - name: PORT
           value: "8080"
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/iris-server:2
         lifecycle:
           preStop:
@@ -253,6 +258,8 @@ spec:
           value: iris-svc.default.svc:8080
         - name: QWEN_ENDPOINT
           value: qwen.default.svc:8000
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/web:1.4
         lifecycle:
           preStop:
@@ -471,6 +478,8 @@ spec:
           value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
         - name: KAFKA_GC_LOG_OPTS
           value: -Dgc.log=none
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: apache/kafka:4.3.1
         livenessProbe:
           failureThreshold: 6
@@ -659,6 +668,8 @@ spec:
           value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
         - name: KAFKA_GC_LOG_OPTS
           value: -Dgc.log=none
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: apache/kafka:4.3.1
         livenessProbe:
           failureThreshold: 6
@@ -753,6 +764,25 @@ spec:
     app.kubernetes.io/instance: qwen
     app.kubernetes.io/part-of: shop
   type: ClusterIP
+--- # step qwen
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  labels:
+    app.kubernetes.io/component: prefill
+    app.kubernetes.io/instance: qwen
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: qwen
+    app.kubernetes.io/part-of: shop
+  name: qwen-prefill
+  namespace: default
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: prefill
+      app.kubernetes.io/instance: qwen
+      app.kubernetes.io/part-of: shop
 --- # step qwen/prefill-0
 apiVersion: apps/v1
 kind: Deployment
@@ -809,6 +839,12 @@ spec:
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S
@@ -944,6 +980,12 @@ spec:
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S
@@ -1079,6 +1121,12 @@ spec:
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S
@@ -1281,6 +1329,9 @@ spec:
         - "29000"
         command:
         - vllm-router
+        env:
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: vllm/vllm-router:v0.1.17
         lifecycle:
           preStop:

@@ -209,6 +209,8 @@ spec:
           value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
         - name: KAFKA_GC_LOG_OPTS
           value: -Dgc.log=none
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: apache/kafka:3.9.2
         livenessProbe:
           failureThreshold: 6
@@ -402,6 +404,8 @@ spec:
           value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
         - name: KAFKA_GC_LOG_OPTS
           value: -Dgc.log=none
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: apache/kafka:3.9.2
         livenessProbe:
           failureThreshold: 6

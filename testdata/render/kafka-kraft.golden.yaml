@@ -322,6 +322,8 @@ spec:
           value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
         - name: KAFKA_GC_LOG_OPTS
           value: -Dgc.log=none
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: apache/kafka:4.3.1
         livenessProbe:
           failureThreshold: 6
@@ -519,6 +521,8 @@ spec:
               fieldPath: status.hostIP
         - name: EXTERNAL_PORTS_VERSION
           value: c7d6b1dd
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: apache/kafka:4.3.1
         livenessProbe:
           failureThreshold: 6
@@ -662,6 +666,8 @@ spec:
           value: events.default.svc:9092
         - name: KAFKA_CLUSTERS_0_READONLY
           value: "true"
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: ghcr.io/kafbat/kafka-ui:v1.5.0
         name: ui
         ports:
@@ -761,6 +767,9 @@ spec:
       - args:
         - --kafka.server=events.default.svc:9092
         - --web.listen-address=:9404
+        env:
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: danielqsj/kafka-exporter:v1.9.0
         name: exporter
         ports:

@@ -61,6 +61,8 @@ spec:
       - env:
         - name: EVENTS_ENDPOINT
           value: events.default.svc:9092
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/ingest:1.0
         name: ingest
         securityContext:
@@ -263,6 +265,8 @@ spec:
           value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
         - name: KAFKA_GC_LOG_OPTS
           value: -Dgc.log=none
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: apache/kafka:3.9.2
         livenessProbe:
           failureThreshold: 6
@@ -452,6 +456,8 @@ spec:
           value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
         - name: KAFKA_GC_LOG_OPTS
           value: -Dgc.log=none
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: apache/kafka:3.9.2
         livenessProbe:
           failureThreshold: 6

@@ -1,5 +1,7 @@
 components:
-- endpoint: qwen.default.svc:8000
+- api:
+    model: Qwen/Qwen3-32B
+  endpoint: qwen.default.svc:8000
   kind: llm
   name: qwen
   startup: 1h24m0s
@@ -33,6 +35,25 @@ spec:
     app.kubernetes.io/instance: qwen
     app.kubernetes.io/part-of: chat
   type: ClusterIP
+--- # step qwen
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  labels:
+    app.kubernetes.io/component: engine
+    app.kubernetes.io/instance: qwen
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: qwen
+    app.kubernetes.io/part-of: chat
+  name: qwen
+  namespace: default
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: engine
+      app.kubernetes.io/instance: qwen
+      app.kubernetes.io/part-of: chat
 --- # step qwen
 apiVersion: apps/v1
 kind: Deployment

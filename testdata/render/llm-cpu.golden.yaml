@@ -1,5 +1,7 @@
 components:
-- endpoint: qwen.default.svc:8000
+- api:
+    model: qwen
+  endpoint: qwen.default.svc:8000
   kind: llm
   name: qwen
   startup: 42m0s

@@ -1,13 +1,20 @@
 components:
-- endpoint: ascend.default.svc:8000
+- api:
+    model: Qwen/Qwen3-32B
+    router: router
+  endpoint: ascend.default.svc:8000
   kind: llm
   name: ascend
   startup: 42m0s
-- endpoint: routed.default.svc:8000
+- api:
+    model: meta-llama/Llama-3.1-8B-Instruct
+    router: router
+  endpoint: routed.default.svc:8000
   kind: llm
   name: routed
   startup: 42m0s
-- endpoint: triton.default.svc:8000
+- api: {}
+  endpoint: triton.default.svc:8000
   kind: llm
   name: triton
   startup: 42m0s
@@ -790,6 +797,25 @@ spec:
     app.kubernetes.io/instance: triton
     app.kubernetes.io/part-of: shop
   type: ClusterIP
+--- # step triton
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  labels:
+    app.kubernetes.io/component: engine
+    app.kubernetes.io/instance: triton
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: triton
+    app.kubernetes.io/part-of: shop
+  name: triton
+  namespace: default
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: engine
+      app.kubernetes.io/instance: triton
+      app.kubernetes.io/part-of: shop
 --- # step triton
 apiVersion: apps/v1
 kind: Deployment

@@ -1,5 +1,7 @@
 components:
-- endpoint: deepseek.default.svc:8000
+- api:
+    model: deepseek-ai/DeepSeek-R1
+  endpoint: deepseek.default.svc:8000
   kind: llm
   name: deepseek
   startup: 2h24m0s

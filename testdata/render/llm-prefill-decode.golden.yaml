@@ -1,5 +1,8 @@
 components:
-- endpoint: qwen.default.svc:8000
+- api:
+    model: Qwen/Qwen3-32B
+    router: router
+  endpoint: qwen.default.svc:8000
   kind: llm
   name: qwen
   startup: 42m0s
@@ -49,6 +52,25 @@ spec:
     app.kubernetes.io/instance: qwen
     app.kubernetes.io/part-of: assistant
   type: ClusterIP
+--- # step qwen
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  labels:
+    app.kubernetes.io/component: prefill
+    app.kubernetes.io/instance: qwen
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: qwen
+    app.kubernetes.io/part-of: assistant
+  name: qwen-prefill
+  namespace: default
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: prefill
+      app.kubernetes.io/instance: qwen
+      app.kubernetes.io/part-of: assistant
 --- # step qwen/prefill-0
 apiVersion: apps/v1
 kind: Deployment

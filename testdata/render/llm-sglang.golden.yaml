@@ -1,5 +1,11 @@
 components:
-- endpoint: kimi.default.svc:8000
+- api:
+    healthOnly:
+      decode: /health_generate
+      prefill: /health_generate
+    model: moonshotai/Kimi-K2-Instruct
+    router: router
+  endpoint: kimi.default.svc:8000
   kind: llm
   name: kimi
   startup: 54m0s
@@ -473,6 +479,25 @@ spec:
     rollingUpdate:
       maxUnavailable: 100%
     type: RollingUpdate
+--- # step kimi/router
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  labels:
+    app.kubernetes.io/component: router
+    app.kubernetes.io/instance: kimi
+    app.kubernetes.io/managed-by: mlplat
+    app.kubernetes.io/name: kimi
+    app.kubernetes.io/part-of: shop
+  name: kimi-router
+  namespace: default
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: router
+      app.kubernetes.io/instance: kimi
+      app.kubernetes.io/part-of: shop
 --- # step kimi/router
 apiVersion: apps/v1
 kind: Deployment

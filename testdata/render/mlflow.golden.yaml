@@ -157,6 +157,8 @@ spec:
               name: mlflow
         - name: MINIO_ROOT_USER
           value: mlflow
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: quay.io/minio/minio:RELEASE.2025-09-07T16-13-09Z
         lifecycle:
           preStop:
@@ -292,6 +294,8 @@ spec:
           value: postgresql://mlflow@$(POSTGRES_ENDPOINT)/mlflow
         - name: MLFLOW_S3_ENDPOINT_URL
           value: http://$(MINIO_ENDPOINT)
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: ghcr.io/mlflow/mlflow:v3.10.1-full
         lifecycle:
           preStop:
@@ -417,6 +421,8 @@ spec:
               name: mlflow
         - name: POSTGRES_USER
           value: mlflow
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: postgres:17
         lifecycle:
           preStop:
@@ -504,6 +510,8 @@ spec:
               name: mlflow
         - name: MC_HOST_store
           value: http://mlflow:$(PASSWORD)@$(MINIO_ENDPOINT)
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: quay.io/minio/mc:RELEASE.2025-08-13T08-35-41Z
         name: bucket
         securityContext:

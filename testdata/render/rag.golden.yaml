@@ -7,15 +7,22 @@ components:
   kind: app
   name: web
   startup: 12m0s
-- endpoint: chat.default.svc:8000
+- api:
+    model: Qwen/Qwen3-8B
+  endpoint: chat.default.svc:8000
   kind: llm
   name: chat
   startup: 42m0s
-- endpoint: embed.default.svc:8000
+- api:
+    model: Qwen/Qwen3-Embedding-0.6B
+  endpoint: embed.default.svc:8000
   kind: llm
   name: embed
   startup: 42m0s
 namespace: default
+pins:
+  llms.chat.model: '{"engine":"vllm","model":"Qwen/Qwen3-8B","roles":{"engine":{"resource":"nvidia.com/gpu"}}}'
+  llms.embed.model: '{"engine":"vllm","model":"Qwen/Qwen3-Embedding-0.6B","roles":{"engine":{"resource":"nvidia.com/gpu"}}}'
 release: rag
 secrets:
 - keys:
@@ -191,6 +198,8 @@ spec:
               name: rag
         - name: QDRANT__STORAGE__COLLECTION__REPLICATION_FACTOR
           value: "2"
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: qdrant/qdrant:v1.15.5
         lifecycle:
           preStop:
@@ -392,6 +401,8 @@ spec:
           value: http://$(QDRANT_ENDPOINT)
         - name: RAG_OPENAI_API_BASE_URL
           value: http://$(EMBED_ENDPOINT)/v1
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: ghcr.io/open-webui/open-webui:v0.6.34
         lifecycle:
           preStop:
@@ -480,8 +491,8 @@ spec:
       app.kubernetes.io/part-of: rag
   strategy:
     rollingUpdate:
-      maxSurge: 0
-      maxUnavailable: 1
+      maxSurge: 1
+      maxUnavailable: 0
     type: RollingUpdate
   template:
     metadata:
@@ -512,6 +523,12 @@ spec:
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S
@@ -625,8 +642,8 @@ spec:
       app.kubernetes.io/part-of: rag
   strategy:
     rollingUpdate:
-      maxSurge: 0
-      maxUnavailable: 1
+      maxSurge: 1
+      maxUnavailable: 0
     type: RollingUpdate
   template:
     metadata:
@@ -659,6 +676,12 @@ spec:
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S

@@ -163,6 +163,8 @@ spec:
         env:
         - name: PORT
           value: "8000"
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: nvcr.io/nvidia/tritonserver:25.08-py3
         lifecycle:
           preStop:
@@ -330,6 +332,8 @@ spec:
           value: events.default.svc:9092
         - name: TRITON_ENDPOINT
           value: triton-svc.default.svc:8000
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: ghcr.io/warpstreamlabs/bento:1.18.0
         lifecycle:
           preStop:
@@ -554,6 +558,8 @@ spec:
           value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
         - name: KAFKA_GC_LOG_OPTS
           value: -Dgc.log=none
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: apache/kafka:4.3.1
         livenessProbe:
           failureThreshold: 6
@@ -739,6 +745,8 @@ spec:
           value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
         - name: KAFKA_GC_LOG_OPTS
           value: -Dgc.log=none
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: apache/kafka:4.3.1
         livenessProbe:
           failureThreshold: 6
@@ -913,6 +921,8 @@ spec:
           value: -Xmx128m
         - name: LOG_DIR
           value: /tmp/logs
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: apache/kafka:4.3.1
         name: topics
         resources:

@@ -11,7 +11,10 @@ components:
   kind: kafka
   name: events
   startup: 17m0s
-- endpoint: chat.default.svc:80
+- api:
+    model: Qwen/Qwen3-8B
+    router: router
+  endpoint: chat.default.svc:80
   kind: llm
   name: chat
   startup: 42m0s
@@ -193,6 +196,8 @@ spec:
       - env:
         - name: PORT
           value: "8000"
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: nvcr.io/nvidia/tritonserver:25.01-py3
         lifecycle:
           preStop:
@@ -385,6 +390,8 @@ spec:
       - env:
         - name: TRITON_ENDPOINT
           value: triton.default.svc:80
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/hub/qdrant/qdrant:v1.15.0
         lifecycle:
           preStop:
@@ -415,7 +422,10 @@ spec:
           subPath: start.sh
       enableServiceLinks: false
       initContainers:
-      - image: registry.example/hub/library/busybox:1
+      - env:
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
+        image: registry.example/hub/library/busybox:1
         name: prepare
         securityContext:
           allowPrivilegeEscalation: false
@@ -647,6 +657,8 @@ spec:
           value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
         - name: KAFKA_GC_LOG_OPTS
           value: -Dgc.log=none
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/hub/apache/kafka:4.3.1
         livenessProbe:
           failureThreshold: 6
@@ -832,6 +844,8 @@ spec:
           value: -Dlog4j.configuration=file:/tmp/log4j.properties -Dlog4j2.configurationFile=/tmp/log4j2.properties
         - name: KAFKA_GC_LOG_OPTS
           value: -Dgc.log=none
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/hub/apache/kafka:4.3.1
         livenessProbe:
           failureThreshold: 6
@@ -998,6 +1012,8 @@ spec:
           value: events.default.svc:9092
         - name: KAFKA_CLUSTERS_0_READONLY
           value: "true"
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/github/kafbat/kafka-ui:v1.5.0
         name: ui
         ports:
@@ -1175,6 +1191,12 @@ spec:
         - vllm
         - serve
         env:
+        - name: USER
+          value: vllm
+        - name: HOME
+          value: /cache
+        - name: MODELSCOPE_CACHE
+          value: /cache/modelscope
         - name: VLLM_CACHE_ROOT
           value: /cache/vllm
         - name: VLLM_ENGINE_READY_TIMEOUT_S
@@ -1322,6 +1344,9 @@ spec:
         - "29000"
         command:
         - vllm-router
+        env:
+        - name: NVIDIA_VISIBLE_DEVICES
+          value: void
         image: registry.example/hub/vllm/vllm-router:v0.1.17
         lifecycle:
           preStop:

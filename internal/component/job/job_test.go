@@ -1,9 +1,11 @@
 package job_test
 
 import (
+	"slices"
 	"testing"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/test/planfixture"
@@ -30,7 +32,7 @@ jobs: {migrate: {image: web, needs: [db]}}`, bundle.Memory{})
 		t.Fatal(err)
 	}
 	container := job.Spec.Template.Spec.Containers[0]
-	if env := container.Env; container.LivenessProbe != nil || len(env) < 2 || env[len(env)-1].Name != "MODE" {
+	if container.LivenessProbe != nil || !slices.Contains(container.Env, corev1.EnvVar{Name: "MODE", Value: "prod"}) {
 		t.Errorf("the container is %+v", container)
 	}
 }
