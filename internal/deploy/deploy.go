@@ -29,17 +29,39 @@ func (d Deploy) goal(ctx context.Context, r *run, past records) (*goal, error) {
 	if flag := d.Mode.Flag(); flag != "" {
 		action += " " + flag
 	}
-	g, err := r.render(ctx, target{source: formats.KeepInstalled(d.Source, past.last), mode: d.Mode, action: action}, past)
+	wanted := target{source: formats.KeepInstalled(d.Source, past.last), mode: d.Mode, action: action}
+	g, err := r.render(ctx, wanted, past)
 	if err != nil {
 		return nil, err
 	}
 	if d.Mode == source.Anything {
-		g.supply = &plan.SecretSupply{Getenv: os.Getenv, Generate: rand.Text}
+		if g, err = r.supplySecrets(ctx, wanted, g); err != nil {
+			return nil, err
+		}
 		g.startStopped()
 	}
 	if past.last != nil && len(past.last.Scaled) > 0 {
 		g.reviews[registry.Scale] = append(g.reviews[registry.Scale], undoneScaling(d.Source, past.last)...)
 	}
+	return g, nil
+}
+
+// supplySecrets gives a goal new values for its managed Secrets. A component that is updated by copies takes them in a new one,
+// which only the cluster's values can tell, so the target is then rendered again.
+func (r *run) supplySecrets(ctx context.Context, t target, g *goal) (*goal, error) {
+	supply := &plan.SecretSupply{Getenv: os.Getenv, Generate: rand.Text}
+	renewals := map[string]int{}
+	for _, component := range (plan.Input{Bundle: g.bundle, Snapshot: g.snapshot, Supply: supply}).OutdatedCopies() {
+		renewals[component] = g.history.LatestNumber() + 1
+	}
+	if len(renewals) > 0 {
+		t.source = renewing{Source: t.source, renewals: renewals}
+		var err error
+		if g, err = r.render(ctx, t, g.records); err != nil {
+			return nil, err
+		}
+	}
+	g.supply = supply
 	return g, nil
 }
 

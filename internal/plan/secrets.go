@@ -120,21 +120,39 @@ func (c *Change) stampSecrets(secrets managedSecrets, keepPods bool) {
 	if len(secrets) == 0 || !c.Kind().RollsOut {
 		return
 	}
-	sets, err := kinds.PodSets(c.Manifest)
-	if err != nil {
-		return
-	}
-	stamp, known := secrets.stamp(kinds.SecretsUsedBy(&sets[0].Template.Spec))
-	if !known || keepPods && c.Live != nil {
+	stamp, known := secrets.stamp(c.Manifest)
+	// A copy is replaced as a whole or not at all: see OutdatedCopies.
+	if !known || c.Live != nil && (keepPods || copyOf(c) != "") {
 		stamp = stampOf(c.Live)
 	}
 	c.Manifest = withStamp(c.Manifest, stamp)
 }
 
-// stamp is empty if no use is of a managed Secret. It is not known while one of those has yet to be written.
-func (m managedSecrets) stamp(uses []kinds.SecretUse) (stamp string, known bool) {
+// OutdatedCopies names the components whose copy has started with other values than the managed Secrets will have.
+func (in Input) OutdatedCopies() []string {
+	_, secrets := in.compareSecrets()
+	var components []string
+	for _, object := range in.Bundle.Objects {
+		live := in.Snapshot.Objects[object.Ref()]
+		if live == nil || live.GetLabels()[bundle.LabelCopy] == "" || !kinds.Of(object.Ref().Kind).RollsOut {
+			continue
+		}
+		// Pods that no longer use a managed Secret have no value to take.
+		if stamp, _ := secrets.stamp(object.Manifest); stamp != "" && stamp != stampOf(live) {
+			components = append(components, object.Component)
+		}
+	}
+	return slices.Compact(components)
+}
+
+// stamp is empty if a workload uses no managed Secret. It is not known while one of those has yet to be written.
+func (m managedSecrets) stamp(workload *unstructured.Unstructured) (stamp string, known bool) {
+	sets, err := kinds.PodSets(workload)
+	if err != nil {
+		return "", false
+	}
 	var digests []string
-	for _, use := range uses {
+	for _, use := range kinds.SecretsUsedBy(&sets[0].Template.Spec) {
 		secret := m[use.Name]
 		if secret == nil {
 			continue

@@ -72,6 +72,42 @@ func TestBlueGreenReplacesAWholeCopy(t *testing.T) {
 	expectDeployed(f, "deployment/q-decode-0", "deployment/q-prefill-0", "deployment/q-router", "service/q")
 }
 
+func TestBlueGreenTakesANewSecretValueInANewCopy(t *testing.T) {
+	f := setup(t)
+	f.Stack(`
+		secrets:
+		  hf: {token: {env: HUB_TOKEN}}
+		llms:
+		  q:
+		    model: m
+		    image: "e:1"
+		    env: {HF_TOKEN: {secret: hf, key: token}}
+		    strategy: {type: BlueGreen}
+		    prefill: {instances: 1}
+		    decode: {instances: 1}`)
+	servingCopy := func() string { return f.Service("q").Spec.Selector[bundle.LabelCopy] }
+	f.Env("HUB_TOKEN=first").MustRun("deploy")
+	first := servingCopy()
+
+	f.Env("HUB_TOKEN=second").MustRun("deploy", "--strict=downtime").Omits("restarts its pods")
+	if servingCopy() == first {
+		t.Fatalf("copy %s still serves", first)
+	}
+	expectOnlyCopy(f, "e:1")
+	f.MustRun("deploy").WroteNothing()
+
+	// The rollback leaves the third value in the Secret, and must not try it on the copy that serves.
+	pods := scalePodUIDs(f, "")
+	f.Env("HUB_TOKEN=third").Run("deploy", "--set", "llms.q.image=e:missing", "--rollback-on-failure").Exits(4).Says("Rolled back to revision 2")
+	scaleWantRunning(f, pods)
+
+	second := servingCopy()
+	f.MustRun("deploy")
+	if servingCopy() == second {
+		t.Fatalf("copy %s still serves, with the second value", second)
+	}
+}
+
 func TestBlueGreenGivesUpWhenTheSchedulerHasNoRoomForBoth(t *testing.T) {
 	f := setup(t)
 	llms := onCards(f, 1)
