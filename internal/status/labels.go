@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -83,8 +84,10 @@ func foundByLabels(live []*unstructured.Unstructured, why string) Found {
 		for _, number := range plan.NodePorts(object) {
 			b.Ports = append(b.Ports, bundle.Port{Component: name, Service: object.GetName(), Number: int32(number)})
 		}
-		// The Service of the component's own name is the way in, if there are several.
-		if ports := plan.PortEntries(object); len(ports) > 0 && (components[name].Endpoint == "" || object.GetName() == name) {
+		// The Service of the component's own name is the way in, or else the first that is not just for finding single pods.
+		clusterIP, _, _ := unstructured.NestedString(object.Object, "spec", "clusterIP")
+		isWayIn := object.GetName() == name || components[name].Endpoint == "" && clusterIP != corev1.ClusterIPNone
+		if ports := plan.PortEntries(object); len(ports) > 0 && isWayIn {
 			components[name].Endpoint = fmt.Sprintf("%s.%s.svc:%v", object.GetName(), b.Namespace, ports[0]["port"])
 		}
 	}

@@ -74,7 +74,7 @@ func (c *liveCache) snapshotOf(ctx context.Context, b *bundle.Bundle) (*kube.Sna
 // It fails for want of rights only if the user may not list Deployments, which most components have.
 func (c *liveCache) labelled(ctx context.Context) ([]*unstructured.Unstructured, error) {
 	var all []*unstructured.Unstructured
-	for _, kind := range []string{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.InferServiceSet, kinds.Service} {
+	for _, kind := range []string{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Job, kinds.InferServiceSet, kinds.Service} {
 		list := c.list(ctx, kind)
 		if list.err != nil && (kind == kinds.Deployment || !apierrors.IsForbidden(list.err)) {
 			return nil, fmt.Errorf("listing the %s objects: %w", kind, list.err)

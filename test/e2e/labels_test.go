@@ -32,3 +32,20 @@ func TestReadingAReleaseWithoutItsRecord(t *testing.T) {
 	f.Run("status").Exits(1).Says("is damaged", "2/2")
 	f.MustRun("logs", "shop").Says("[web-", "cannot be opened")
 }
+
+func TestAViewerSeesAFailedJobAndARenamedService(t *testing.T) {
+	f := setup(t)
+	f.Stack(`
+		jobs:
+		  migrate: {image: "migrate:1"}
+		apps:
+		  db: {image: "db:1", storage: {mountPath: /data}, service: {name: postgres}}`)
+	viewer := f.As(f.NewUser().Bind(f.Namespace, "view"))
+	f.MustRun("deploy")
+	viewer.MustRun("status").Says("migrate", "postgres."+f.Namespace+".svc").Omits("Deploying", "Failed", "db-headless")
+
+	f.Run("deploy", "--set", "jobs.migrate.image=migrate:crash").Exits(4)
+	viewer.MustRun("status").Says("Failed", "migrate: ")
+	viewer.MustRun("list").Says("Failed")
+	viewer.MustRun("logs", "shop", "migrate").Says("[migrate-")
+}
