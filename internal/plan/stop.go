@@ -21,7 +21,7 @@ func (c *Change) markRestart() {
 	_ = unstructured.SetNestedField(c.Manifest.Object, strconv.Itoa(c.Restarted), "spec", "template", "metadata", "annotations", annotationRestarted)
 }
 
-// stopOrResume sets the count of a workload that is stopped, or that its autoscaler must be given back.
+// stopOrResume sets the count of a workload that is stopped, or that starts again and whose manifest does not decide its count.
 // An autoscaler leaves a count of zero alone, so it can stay in place meanwhile.
 func (c *Change) stopOrResume(in Input, floor int64, autoscaled bool) {
 	if !c.Kind().Scalable {
@@ -31,7 +31,8 @@ func (c *Change) stopOrResume(in Input, floor int64, autoscaled bool) {
 		c.Manifest, c.OverridesReplicas = withReplicas(c.Manifest, 0), true
 		return
 	}
-	if !autoscaled || in.Last == nil || c.Live == nil || Replicas(c.Live) > 0 {
+	_, hasCount, _ := unstructured.NestedInt64(c.Manifest.Object, "spec", "replicas")
+	if hasCount && !autoscaled || in.Last == nil || c.Live == nil || Replicas(c.Live) > 0 {
 		return
 	}
 	if stop := in.Last.Bundle.StopOf(c.Component); stop != nil {

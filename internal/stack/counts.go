@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/component"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
@@ -46,6 +47,9 @@ func (c *Config) CountsByPath(numbers map[string]int32) (map[string]int32, error
 		if c.Jobs[name] != nil {
 			return nil, exit.Errorf(exit.Usage, "%s is a job, which runs once and has no count", name)
 		}
+		if ref, found := c.workloadAmongObjects(name); found {
+			return nil, exit.Errorf(exit.Usage, "%s is %s under objects, which is applied as it is; change its manifest and deploy", name, ref)
+		}
 		count, err := findCount(counts, name)
 		if err != nil {
 			return nil, exit.With(exit.Usage, err)
@@ -59,6 +63,20 @@ func (c *Config) CountsByPath(numbers map[string]int32) (map[string]int32, error
 		byPath[count.Path()] = numbers[name]
 	}
 	return byPath, nil
+}
+
+// workloadAmongObjects finds the manifest that is the component of this name.
+func (c *Config) workloadAmongObjects(name string) (bundle.Ref, bool) {
+	var taken []string
+	for _, entry := range c.Components() {
+		taken = append(taken, entry.Name)
+	}
+	for ref, component := range c.Objects.Components(taken) {
+		if component == name && ref != (bundle.Ref{}) {
+			return ref, true
+		}
+	}
+	return bundle.Ref{}, false
 }
 
 func findCount(counts []Count, name string) (Count, error) {

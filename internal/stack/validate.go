@@ -42,7 +42,7 @@ func (c *Config) validate(v *component.Validator) {
 	components := c.Components()
 	// A file that was cut short must not read as a wish to prune everything.
 	if len(components) == 0 && len(c.Objects) == 0 && len(v.Faulty) == 0 {
-		v.Errorf("", "the stack has no components; add models, apps, llms or kafka (\"kubectl mlplat delete\" removes a release)")
+		v.Errorf("", "the stack has no components; add models, apps, llms, kafka, jobs or objects (\"kubectl mlplat delete\" removes a release)")
 	}
 	validateNames(v, components)
 	for _, entry := range components {

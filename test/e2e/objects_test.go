@@ -163,3 +163,37 @@ func TestPodsOfObjectsAreCountedAndAwaited(t *testing.T) {
 		t.Errorf("%d pods are left", len(left))
 	}
 }
+
+func TestStartReturnsThePodsOfAManifestWithoutACount(t *testing.T) {
+	f := setup(t)
+	f.Stack(`
+		objects:
+		- apiVersion: apps/v1
+		  kind: Deployment
+		  metadata: {name: store}
+		  spec:
+		    selector: {matchLabels: {app: store}}
+		    template: {metadata: {labels: {app: store}}, spec: {containers: [{name: store, image: store}]}}`)
+	f.MustRun("deploy")
+	f.Run("scale", harness.Release, "store=2").Exits(2).Says("Deployment/store under objects")
+
+	for _, starting := range [][]string{{"start", harness.Release}, {"deploy"}} {
+		f.MustRun("stop", harness.Release)
+		expectReplicas(f, "store", 0)
+		f.MustRun(starting...)
+		expectReplicas(f, "store", 1)
+		f.MustRun("deploy").WroteNothing()
+	}
+}
+
+func TestWhatIsSomebodyElsesCanBeLeftOutOfTheFile(t *testing.T) {
+	f := setup(t)
+	f.Apply("{apiVersion: v1, kind: Secret, metadata: {name: hf}, stringData: {token: theirs}}")
+	f.Apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}")
+	f.Apply("{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: weights}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 10Gi}}}}")
+	f.Stack(`
+		secrets: {hf: {token: {generate: true}}}
+		claims: {weights: {}}
+		objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}]`)
+	f.Run("deploy").Exits(3).Says("take it out of secrets", "take it out of claims", "take it out of objects").WroteNothing()
+}

@@ -64,7 +64,7 @@ func reportRejection(r *check.Report, change *plan.Change, rejection error) {
 	case says("immutable") || says("updates to statefulset spec") || says("may not change once set") || says("cannot change roleRef"):
 		fix = "undo that change; or delete the object with kubectl, which interrupts it, and deploy again"
 	case says("field not declared in schema"):
-		fix = "this cluster's version of Kubernetes does not have that field: remove it, or upgrade the cluster"
+		fix = "correct that field's name or place; if it is newer than this cluster's version of Kubernetes, remove it, or upgrade the cluster"
 	case says("failed calling webhook"):
 		fix = "ask an administrator to repair that webhook"
 	case !isValidation(rejection):

@@ -14,6 +14,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
@@ -31,7 +32,7 @@ func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 		switch {
 		case change.Foreign && !in.Adopt:
 			r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("already in the cluster, and %s", ownerOf(change.Live)),
-				"rename the component, or add --adopt to make it part of release "+in.Plan.Bundle.Release)
+				howToLeaveAlone(change)+", or add --adopt to make it part of release "+in.Plan.Bundle.Release)
 		case len(in.Plan.Answer(change).Conflicts) > 0 && !in.ForceConflicts:
 			r.Add(finding.Error, check.SubjectOf(change), describeConflicts(in.Plan.Answer(change).Conflicts),
 				"put the live value in the file ('kubectl mlplat diff' shows it), or add --force-conflicts to overwrite it")
@@ -45,6 +46,20 @@ func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 	}
 	reportLeftBehind(in.Plan, r)
 	return nil
+}
+
+// howToLeaveAlone says how the file can do without an object that is somebody else's.
+func howToLeaveAlone(change *plan.Change) string {
+	switch kind := change.Ref().Kind; {
+	case change.Verbatim:
+		return "rename it or take it out of objects"
+	case kind == kinds.Secret:
+		return "take it out of secrets, since pods can use it by name all the same"
+	case kind == kinds.Claim && change.Component == "":
+		return "take it out of claims, since pods can mount it by name all the same"
+	default:
+		return "rename the component"
+	}
 }
 
 func isPaused(workload *unstructured.Unstructured) bool {
