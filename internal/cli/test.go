@@ -56,6 +56,9 @@ func (f *testFlags) run(ctx context.Context, env *env, args []string) error {
 	if err != nil {
 		return err
 	}
+	if !revision.Outcome.Complete() {
+		env.Warnf("the run of revision %d has not finished; this tests its workloads, and not older ones that may still serve", revision.Number)
+	}
 	prober := probe.Prober{Client: store.Client, Timeout: f.timeout}
 	report, err := prober.TestRelease(ctx, formats.WithAPIs(revision), component)
 	if err != nil {

@@ -89,11 +89,17 @@ func (r *run) commitRevision(ctx context.Context, p *proposal) (progress, error)
 		return done, cmp.Or(r.store.Delete(closing, p.record.Number), err)
 	}
 	done.recorded = true
+	if p.onlyStops {
+		// A stop does not follow the jobs, and so would forget those that failed.
+		known := p.last.Bundle.JobResults()
+		maps.Copy(known, done.jobs)
+		done.jobs = known
+	}
 	var closeErr error
 	if !maps.Equal(done.jobs, p.bundle.JobResults()) {
 		closeErr = r.store.SetJobResults(closing, p.record.Number, done.jobs)
 	}
-	closeErr = cmp.Or(closeErr, r.store.SetOutcome(closing, p.record.Number, outcomeOf(p.plan, done.outcome, err)))
+	closeErr = cmp.Or(closeErr, r.store.SetOutcome(closing, p.record.Number, p.allowingForStops(outcomeOf(p.plan, done.outcome, err))))
 	for _, expired := range p.history.Expired(p.lastGood()) {
 		closeErr = cmp.Or(closeErr, r.store.Delete(closing, expired.Number))
 	}

@@ -34,6 +34,8 @@ type goal struct {
 	// supply is set only by a plain deploy. keepPods is for the runs that change only counts.
 	supply   *plan.SecretSupply
 	keepPods bool
+	// onlyStops is set by a stop.
+	onlyStops bool
 
 	// revision is what to record, still without its number, time and leftovers. It is nil for a delete.
 	revision *release.Revision
@@ -109,6 +111,9 @@ func (r *run) render(ctx context.Context, t target, past records) (*goal, error)
 // becameReady reports whether the last revision has become ready since its run stopped waiting.
 func (r *run) becameReady(ctx context.Context, last *release.Revision, snapshot *kube.Snapshot) (bool, error) {
 	if last == nil || last.Outcome != release.Applied && last.Outcome != release.NotReady {
+		return false, nil
+	}
+	if len(last.Bundle.StoppedComponents()) > 0 {
 		return false, nil
 	}
 	// Ready pods are not enough for a revision that has not passed its tests.

@@ -47,7 +47,7 @@ func (r *run) propose(ctx context.Context, checks []check.Check) (*proposal, err
 
 func (r *run) planGoal(ctx context.Context, g *goal, checks []check.Check) (*proposal, error) {
 	input := plan.Input{Bundle: g.bundle, Snapshot: g.snapshot, Last: g.last, Data: g.deletedClaims, Supply: g.supply, KeepPods: g.keepPods, Wait: r.Wait}
-	input.Adjustments = r.adjustments
+	input.Adjustments, input.OnlyStops = r.adjustments, g.onlyStops
 	var rehearsal plan.Rehearsal
 	for {
 		draft := plan.Compare(input)

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
@@ -26,6 +27,10 @@ func newRecord(g *goal, p *plan.Plan) *release.Revision {
 	record := *g.revision
 	record.Number, record.Outcome = g.history.LatestNumber()+1, release.Pending
 	record.Leftovers = plan.Refs(p.With(plan.Deleted))
+	if g.leavesUnfinished() {
+		undeleted := slices.DeleteFunc(slices.Clone(g.last.Leftovers), func(ref bundle.Ref) bool { return slices.Contains(record.Leftovers, ref) })
+		record.Leftovers = append(record.Leftovers, undeleted...)
+	}
 	return &record
 }
 

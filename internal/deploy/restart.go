@@ -9,6 +9,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
 	"github.com/mlplat/kubectl-mlplat/internal/upgrade"
 )
@@ -55,7 +56,17 @@ func (s Restart) goal(ctx context.Context, r *run, past records) (*goal, error) 
 			g.bundle.Objects[i].Restarted = number
 		}
 	}
-	return g, nil
+	return g, g.refuseToRunJobs()
+}
+
+// refuseToRunJobs keeps a restart from repeating a failed migration. It cannot pass over the job either, since changes may wait for it.
+func (g *goal) refuseToRunJobs() error {
+	for _, change := range plan.Compare(plan.Input{Bundle: g.bundle, Snapshot: g.snapshot, Last: g.last}).Changes {
+		if change.Runs() {
+			return exit.Errorf(exit.Refused, "%s has not succeeded, and a restart runs no job; first deploy, which runs it again, or roll back", change.Ref())
+		}
+	}
+	return nil
 }
 
 // renewing renders new copies of some components.

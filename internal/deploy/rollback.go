@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
@@ -47,9 +48,21 @@ func (b Rollback) goal(ctx context.Context, r *run, past records) (*goal, error)
 		return nil, err
 	}
 	plan.KeepSucceeded(g.bundle, jobResults)
+	g.keepProvenRestarts()
 	g.returnsTo = record.Number
 	g.reviews[registry.Rollback] = warnOfFailedRevision(record, g.lastGood())
 	return g, nil
+}
+
+// keepProvenRestarts spares the pods that differ from the revision's only by a restart that went well.
+func (g *goal) keepProvenRestarts() {
+	good := g.lastGood()
+	for _, current := range g.last.Bundle.Objects {
+		i := slices.IndexFunc(g.bundle.Objects, func(object bundle.Object) bool { return object.Ref() == current.Ref() })
+		if i >= 0 && current.Restarted <= good && bundle.SameAt(g.bundle.Objects[i].Manifest, current.Manifest, "spec", "template") {
+			g.bundle.Objects[i].Restarted = current.Restarted
+		}
+	}
 }
 
 func (b Rollback) pick(history release.History) (release.Record, error) {

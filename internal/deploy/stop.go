@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
+	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
@@ -30,11 +32,19 @@ func (s Stop) goal(ctx context.Context, r *run, past records) (*goal, error) {
 	if err != nil {
 		return nil, err
 	}
+	g.onlyStops = true
+	// The other warnings about counts are of changes that a stop does not make.
+	g.reviews[registry.Scale] = slices.DeleteFunc(g.reviews[registry.Scale], func(f finding.Finding) bool { return f.Severity == finding.Warning })
+	g.warnOfFailedSettings()
 	for _, component := range components {
 		stop, unstoppable := &bundle.Stop{Replicas: map[string]int64{}}, 0
 		for _, object := range g.bundle.Objects {
 			kind := kinds.Of(object.Ref().Kind)
-			if object.Component != component.Name || !kind.IsWorkload() || kind.RunsToEnd {
+			if object.Component != component.Name || !kind.IsWorkload() {
+				continue
+			}
+			if kind.RunsToEnd {
+				g.warnIfRunning(object.Ref())
 				continue
 			}
 			if !kind.Scalable {
@@ -89,30 +99,6 @@ func (r *run) selectInstalled(ctx context.Context, past records, verb string, na
 		}
 	}
 	return g, components, nil
-}
-
-// warnOfStoppedNeeds names the components that will run while something that they need does not.
-func (g *goal) warnOfStoppedNeeds() {
-	owners := map[string]string{}
-	for _, step := range g.bundle.Steps {
-		owners[step.Name] = step.Component
-	}
-	keepsPods := map[string]bool{}
-	for _, object := range g.bundle.Objects {
-		if kinds.Of(object.Ref().Kind).RollsOut && g.bundle.StopOf(object.Component) == nil {
-			keepsPods[object.Component] = true
-		}
-	}
-	warned := map[[2]string]bool{}
-	for _, step := range g.bundle.Steps {
-		for _, gate := range step.After {
-			needed := owners[gate.Step]
-			if pair := [2]string{step.Component, needed}; keepsPods[step.Component] && g.bundle.StopOf(needed) != nil && !warned[pair] {
-				warned[pair] = true
-				g.warn(fmt.Sprintf("%s runs while %s, which it needs, is stopped", step.Component, needed), "name both, to stop or start them together")
-			}
-		}
-	}
 }
 
 // startStopped makes a deploy return to what the file says, as it does after scale.

@@ -27,11 +27,13 @@ const (
 	Deleting  Phase = "Deleting"
 	// Stopped means that the user has freed its pods.
 	Stopped Phase = "Stopped"
+	// Stopping means that a run has yet to free some of them.
+	Stopping Phase = "Stopping"
 )
 
 // worseThan orders phases, since a component takes that of its worst workload.
 func (p Phase) worseThan(other Phase) bool {
-	order := []Phase{Stopped, Ready, Deploying, Degraded, Failed, Deleting}
+	order := []Phase{Stopped, Ready, Stopping, Deploying, Degraded, Failed, Deleting}
 	return slices.Index(order, p) > slices.Index(order, other)
 }
 
@@ -99,6 +101,8 @@ func (v *view) components() []ComponentStatus {
 		}
 		if status := &statuses[i]; c.Stopped != nil && !v.asksForPods(c.Name) {
 			status.Phase, status.Message, status.Explained, status.Roles = Stopped, "", false, nil
+		} else if c.Stopped != nil && !v.complete {
+			status.Phase, status.Message, status.Explained = Stopping, "", false
 		}
 	}
 	return statuses

@@ -38,13 +38,18 @@ func (t *Tracker) readDetails(ctx context.Context) error {
 	return group.Wait()
 }
 
-// Worst returns the phase of a whole release.
+// Worst returns the phase of a whole release. Jobs that have ended do not keep it from being Stopped.
 func Worst(components []ComponentStatus) Phase {
-	worst := Ready
-	for i, component := range components {
-		if i == 0 || component.Phase.worseThan(worst) {
+	worst, anyStopped, anyServes := Ready, false, false
+	for _, component := range components {
+		if component.Phase.worseThan(worst) {
 			worst = component.Phase
 		}
+		anyStopped = anyStopped || component.Phase == Stopped
+		anyServes = anyServes || component.Phase == Ready && component.Endpoint != ""
+	}
+	if worst == Ready && anyStopped && !anyServes {
+		return Stopped
 	}
 	return worst
 }

@@ -117,7 +117,7 @@ func (o *ordering) drainCopiesFromTheFront() {
 	}
 }
 
-// replicasOfServingCopy returns how many pods the workload has that a new copy's takes over from, or zero.
+// replicasOfServingCopy returns how many pods the workload has that a new copy's takes over from, or had before a stop, or zero.
 func (in Input) replicasOfServingCopy(object bundle.Object) (replicas int64) {
 	wanted := object.Manifest.GetLabels()
 	if wanted[bundle.LabelCopy] == "" {
@@ -130,6 +130,9 @@ func (in Input) replicasOfServingCopy(object bundle.Object) (replicas int64) {
 		}
 		if labels := live.GetLabels(); labels[bundle.LabelInstance] == object.Component && labels[bundle.LabelComponent] == wanted[bundle.LabelComponent] {
 			replicas = max(replicas, Replicas(live))
+			if stop := in.Last.Bundle.StopOf(object.Component); stop != nil {
+				replicas = max(replicas, stop.Replicas[ref.Name])
+			}
 		}
 	}
 	return replicas

@@ -30,6 +30,8 @@ type Input struct {
 	Supply *SecretSupply
 	// KeepPods leaves the restarts that a changed Secret calls for to a later run.
 	KeepPods bool
+	// OnlyStops limits the plan to taking away the pods of stopped components. Any other change waits for a later run.
+	OnlyStops bool
 	// Wait ends the plan with a wait for every workload.
 	Wait bool
 	// RoomUnknown means that no check has seen the nodes, so that the scheduler has to be asked.
@@ -118,6 +120,9 @@ func Compare(in Input) *Draft {
 	d.noteUnserved()
 	d.Changes = append(d.Changes, d.deletions(recorded)...)
 	d.markAbandoned()
+	if in.OnlyStops {
+		d.keepOnlyStops()
+	}
 	return d
 }
 

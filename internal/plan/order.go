@@ -33,6 +33,9 @@ func newOrdering(p *Plan) *ordering {
 // operations applies every rule of order. Where two rules contradict each other, the earlier one wins.
 func (o *ordering) operations() []*Operation {
 	o.addWrites()
+	if o.OnlyStops {
+		return o.orderStops()
+	}
 	o.relabelBeforeServices()
 	o.writeWhatPodsUseFirst()
 	o.switchCopies()

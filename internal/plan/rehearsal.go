@@ -37,7 +37,7 @@ func (c Change) rehearsed(answer Answer) *Change {
 	}
 	if answer.Result == nil {
 		inTemplate := func(path string) bool { return strings.HasPrefix(path, "spec.template.") }
-		c.Restarts = c.hasPods() && (c.Replaces || slices.ContainsFunc(c.Drift, inTemplate))
+		c.Restarts = c.hasPods() && !c.stops() && (c.Replaces || slices.ContainsFunc(c.Drift, inTemplate))
 		return &c
 	}
 	if equality.Semantic.DeepEqual(Content(c.Live).Object, Content(answer.Result).Object) {
@@ -47,7 +47,7 @@ func (c Change) rehearsed(answer Answer) *Change {
 	// A value that the server would rewrite again is no drift.
 	rewritten, changing := drift(c.Manifest, answer.Result), drift(answer.Result, c.Live)
 	c.Drift = filter(c.Drift, func(path string) bool { return !slices.Contains(rewritten, path) || slices.Contains(changing, path) })
-	c.Restarts = c.hasPods() && (c.Replaces || !bundle.SameAt(c.Live, answer.Result, "spec", "template"))
+	c.Restarts = c.hasPods() && !c.stops() && (c.Replaces || !bundle.SameAt(c.Live, answer.Result, "spec", "template"))
 	return &c
 }
 

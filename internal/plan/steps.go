@@ -18,6 +18,11 @@ func (s *step) restartsPods() bool {
 	return anyOf(s.writes, func(c *Change) bool { return c.Restarts })
 }
 
+// hasEnded reports whether the step's workloads are jobs that have succeeded.
+func (s *step) hasEnded() bool {
+	return len(s.workloads) > 0 && !anyOf(s.workloads, func(c *Change) bool { return c.Result != bundle.JobSucceeded })
+}
+
 func (p *Plan) groupIntoSteps() []*step {
 	var steps []*step
 	byName := map[string]*step{}
@@ -97,6 +102,10 @@ func gatesOf(s *step, steps map[string]*step) []bundle.Gate {
 		case gate.OnRestart && s.restartsPods():
 			gates = append(gates, restartChain(gate, steps)...)
 		case gate.OnRestart:
+		case needed.hasEnded():
+			// A job that has succeeded waits for nothing, so what it needs would otherwise be passed over.
+			gates = append(gates, gate)
+			gates = append(gates, gatesOf(&step{Step: needed.Step}, steps)...)
 		case s.restartsPods() && needed.restartsPods():
 			// Old pods would meet MinReady, and a bad template would then break both steps at once.
 			gates = append(gates, bundle.Gate{Step: gate.Step})

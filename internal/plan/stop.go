@@ -40,6 +40,38 @@ func (c *Change) stopOrResume(in Input, floor int64, autoscaled bool) {
 	}
 }
 
+// stops reports whether the change takes all pods from a workload of a stopped component.
+func (c *Change) stops() bool { return c.OverridesReplicas && Replicas(c.Manifest) == 0 }
+
+// keepOnlyStops leaves out what a failed run or a hand has left to do, so that none of it can start a pod or be in the way.
+// The workloads that a failed run was going to delete go with their component, or else with the last one.
+func (d *Draft) keepOnlyStops() {
+	allStopped := !anyOf(d.Changes, func(c *Change) bool { return c.Action != Deleted && c.Kind().Scalable && !c.stops() })
+	var kept []*Change
+	for _, change := range d.Changes {
+		switch {
+		case change.Action == Deleted:
+			if change.IsWorkload() && !change.Kind().RunsToEnd && (allStopped || d.Bundle.StopOf(change.Component) != nil) {
+				kept = append(kept, change)
+			}
+		case change.stops() && change.Live != nil:
+			kept = append(kept, change)
+		default:
+			kept = append(kept, &Change{Object: change.Object, Action: Unchanged, Live: change.Live, Unreadable: change.Unreadable, Autoscaled: change.Autoscaled})
+		}
+	}
+	d.Changes = kept
+}
+
+// orderStops waits for nothing to become ready, since what is stopped or what stays may well be broken.
+func (o *ordering) orderStops() []*Operation {
+	o.drainCopiesFromTheFront()
+	o.stopDependentsFirst()
+	o.deleteDependentsFirst()
+	o.dropUnusedWaits(func(*Operation) bool { return o.Wait })
+	return o.sorted()
+}
+
 // stopDependentsFirst orders a stop as a delete is ordered. Its waits stay to the end, when the pods' room is free.
 func (o *ordering) stopDependentsFirst() {
 	stopping := map[string][]*Change{}

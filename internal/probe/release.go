@@ -31,13 +31,16 @@ func (p Prober) TestRelease(ctx context.Context, b *bundle.Bundle, name string) 
 	}
 	report := &Report{Release: b.Release, Namespace: b.Namespace}
 	for _, component := range components {
+		if component.Stopped != nil {
+			why := fmt.Sprintf("it is stopped; 'kubectl mlplat start %s %s' starts it", b.Release, component.Name)
+			report.Items = append(report.Items, unasked(component, why))
+			continue
+		}
 		results, err := p.Test(ctx, b, component.Name)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case component.Stopped != nil:
-			results = []Result{unasked(component, fmt.Sprintf("it is stopped; 'kubectl mlplat start %s %s' starts it", b.Release, component.Name))}
-		case len(results) == 0:
+		}
+		if len(results) == 0 {
 			results = []Result{unasked(component, "it has no pod with a port named "+portName)}
 		}
 		report.Items = append(report.Items, results...)

@@ -114,7 +114,7 @@ func unfinished(last *release.Revision) []finding.Finding {
 	return []finding.Finding{{
 		Severity: finding.Warning,
 		Message:  fmt.Sprintf("revision %d (%s) was not finished, and this run also makes the changes that it left", last.Number, last.Action),
-		Fix:      "to drop those changes, roll back before scaling",
+		Fix:      "to drop those changes, roll back first",
 	}}
 }
 
