@@ -60,12 +60,12 @@ func TestRollbackOnFailureReturnsToTheLastGoodRevision(t *testing.T) {
 	f.Run("deploy", "--set", "apps.web.image=registry.example/crash:3").Exits(4)
 
 	var result deploy.Result
-	f.Run("deploy", "--rollback-on-failure", "-o", "json").Exits(4).Says("Rolled back to revision 2").JSON(&result)
-	if result.RolledBackTo != 2 || result.Revision != 5 || result.Components[0].Phase != "Ready" {
+	f.Run("deploy", "--rollback-on-failure", "-o", "json").Exits(4).Says("Rolled back to revision 3").JSON(&result)
+	if result.RolledBackTo != 3 || result.Revision != 6 || result.Components[0].Phase != "Ready" {
 		t.Errorf("got %+v", result)
 	}
 	expectImage(f, "web", "registry.example/web:2")
-	f.MustRun("rollback", "--dry-run").Says("returns to revision 4, whose outcome was not-ready")
+	f.MustRun("rollback", "--dry-run").Says("returns to revision 5, whose outcome was not-ready")
 }
 
 func TestARevisionThatWasNotWaitedForCanBeTheLastGoodOne(t *testing.T) {
