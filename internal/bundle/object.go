@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -27,6 +28,8 @@ type Object struct {
 	IfForbidden string `json:"ifForbidden,omitempty"`
 	// SoleWriter marks a Deployment of one pod that writes to a claim, and whose strategy the user has left to us.
 	SoleWriter bool `json:"soleWriter,omitempty"`
+	// Span is set for an instance that could be spread over more pods.
+	Span Span `json:"-"`
 	// AvoidGap tells the user how this workload can roll out without stopping all of its pods first.
 	AvoidGap string `json:"-"`
 	// KeepsSurge means that the user would rather have no update than one that stops an old pod first.
@@ -37,6 +40,12 @@ type Object struct {
 	Idempotent bool `json:"idempotent,omitempty"`
 	// Result is how a Job is known to have ended with this manifest. A revision stores it beside the bundle.
 	Result JobResult `json:"-"`
+}
+
+// Span is how many pods share the accelerators of one instance.
+type Span struct {
+	Pods     int32
+	Resource corev1.ResourceName
 }
 
 // Ref names an object in the release's namespace, or a cluster-scoped one.

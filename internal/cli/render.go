@@ -31,7 +31,9 @@ their clients, as Kafka's external ones, needs a number.`,
   kubectl mlplat render -f mlplat.yaml -f prod.yaml --set apps.web.replicas=4 --output-dir manifests`,
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(*cobra.Command, []string) error { return options.run(env) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return untilStopped(cmd.Context(), func() error { return options.run(env) })
+		},
 	}
 	options.stack.register(cmd)
 	outputFlag(cmd, &options.format, "yaml", "json")

@@ -41,6 +41,12 @@ type Protected interface {
 	ClientKey() *EnvValue
 }
 
+// Copier is a Spec that renders a workload for each of its instances.
+type Copier interface {
+	// Copies counts those workloads, and the bytes of settings that are copied into them.
+	Copies() (workloads, bytes int)
+}
+
 // Starter is what a kind puts in a new stack file.
 type Starter struct {
 	Kind string

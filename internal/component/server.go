@@ -84,6 +84,7 @@ func (v *Validator) Server(path string, s *Server) {
 	v.Between(path+".replicas", *s.Replicas, 0, MaxReplicas)
 	v.NodePort(path+".nodePort", s.NodePort)
 	v.Exposure(path, s.Exposure, s.MainPort())
+	v.Listens(path, &s.PodSettings, s.Exposure, *s.Port)
 	v.Verify(path+".verify", s.Verify, false)
 	if s.Verify != nil && *s.Port == 0 {
 		v.Errorf(path+".verify", "needs a port to send its request to")
@@ -111,18 +112,26 @@ func (v *Validator) Autoscale(path string, s *Server) {
 	if *s.Replicas == 0 {
 		v.Warnf(path, "runs at least %d, so the count of 0 beside it has no effect; to run no pod, remove autoscale or use \"kubectl mlplat stop\"", *a.MinReplicas)
 	}
-	target := func(name corev1.ResourceName, percent *int32) {
-		if percent == nil {
-			return
-		}
-		v.Between(document.Child(path, string(name)), *percent, 1, 10_000)
+	needRequest := func(name corev1.ResourceName) {
 		// Not an error, because a LimitRange may supply the request.
 		if _, set := Merged(s.Resources.Limits, s.Resources.Requests)[name]; !set {
 			v.Warnf(path, "the %s target is a share of resources.requests.%[1]s, which is not set; without it nothing scales", name)
 		}
 	}
+	target := func(name corev1.ResourceName, percent *int32) {
+		if percent == nil {
+			return
+		}
+		v.Between(document.Child(path, string(name)), *percent, 1, 10_000)
+		needRequest(name)
+	}
 	target(corev1.ResourceCPU, a.CPU)
 	target(corev1.ResourceMemory, a.Memory)
+	for _, metric := range a.Metrics {
+		if own := metric.Resource; own != nil && own.Target.Type == autoscalingv2.UtilizationMetricType {
+			needRequest(own.Name)
+		}
+	}
 }
 
 // Strategy checks a Deployment's strategy, which stands at path.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
@@ -20,7 +21,7 @@ const maxDrainSeconds = 3600
 func (v *Validator) Pod(at string, p *PodSettings) {
 	if strings.ContainsFunc(p.Image, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII || r == ',' || r == '$' }) {
 		v.Errorf(at+".image", "%q is not an image reference such as registry.example/web:1.4", p.Image)
-	} else if fault := imageFault(p.Image); fault != "" {
+	} else if fault := ImageFault(p.Image); fault != "" {
 		v.Errorf(at+".image", "%q can never be pulled: %s", p.Image, fault)
 	}
 	if p.ImagePullPolicy != "" {
@@ -117,7 +118,7 @@ func (v *Validator) resources(at string, p *PodSettings) {
 				v.Errorf(entry, "unknown resource%s", document.Hint(string(name), builtIn))
 			case quantity.Sign() < 0:
 				v.Errorf(entry, "cannot be negative")
-			case name == corev1.ResourceMemory && quantity.Sign() > 0 && quantity.CmpInt64(1<<20) < 0:
+			case name == corev1.ResourceMemory && LacksUnit(quantity):
 				v.Errorf(entry, "%s is less than a megabyte; write the unit, as in 512Mi (m means thousandths of a byte)", &quantity)
 			case name == p.AcceleratorName() && p.Accelerators != nil && quantity.CmpInt64(int64(*p.Accelerators)) != 0:
 				v.Errorf(entry, "is %s, but accelerators is %d; keep only accelerators", &quantity, *p.Accelerators)
@@ -199,8 +200,11 @@ func countSet(conditions ...bool) int {
 	return len(slices.DeleteFunc(conditions, func(set bool) bool { return !set }))
 }
 
-// imageFault finds the slips that the API server accepts and every kubelet refuses.
-func imageFault(image string) string {
+// LacksUnit reports whether a number of bytes is so small that its unit must have been forgotten.
+func LacksUnit(bytes resource.Quantity) bool { return bytes.Sign() > 0 && bytes.CmpInt64(1<<20) < 0 }
+
+// ImageFault finds the slips that the API server accepts and every kubelet refuses.
+func ImageFault(image string) string {
 	path := image
 	if _, afterRegistry, found := strings.Cut(image, "/"); found {
 		path = afterRegistry

@@ -20,7 +20,7 @@ func TestImagesThatNoKubeletCanPull(t *testing.T) {
 		"Web:1":                                "lower case",
 		"registry.example/Team/web:1":          "lower case",
 	} {
-		if got := imageFault(image); !strings.Contains(got, want) || want == "" && got != "" {
+		if got := ImageFault(image); !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s: got %q, want %q", image, got, want)
 		}
 	}

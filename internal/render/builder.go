@@ -51,6 +51,9 @@ func (b *Builder) Component(name, kind, path string) *Component {
 	return &Component{Stack: b.stack, Name: name, Path: path, builder: b, index: len(b.bundle.Components) - 1}
 }
 
+// Len is the number of objects so far.
+func (b *Builder) Len() int { return len(b.bundle.Objects) }
+
 // Bundle returns what was added. Faults that show only in the finished objects are returned as document.Problems.
 func (b *Builder) Bundle() (*bundle.Bundle, error) {
 	if err := b.problems.Err(); err != nil {

@@ -33,7 +33,10 @@ func (c *Component) Errorf(path, format string, args ...any) {
 // Warnf reports a setting that renders, but will probably not work.
 func (c *Component) Warnf(path, format string, args ...any) {
 	warning := document.Problem{Origin: c.Places.Origin(path), Message: fmt.Sprintf(format, args...)}
-	c.builder.bundle.Warnings = append(c.builder.bundle.Warnings, warning.String())
+	// Each instance of a role has the same fault.
+	if !slices.Contains(c.builder.bundle.Warnings, warning.String()) {
+		c.builder.bundle.Warnings = append(c.builder.bundle.Warnings, warning.String())
+	}
 }
 
 // Pin records a value for the next render.

@@ -81,6 +81,7 @@ func (c *Component) PodTemplate(p Pod) corev1.PodTemplateSpec {
 	for i := range template.Spec.Containers {
 		c.checkProbes(p.Path, &template.Spec.Containers[i])
 	}
+	c.review(p, &template.Spec)
 	return template
 }
 

@@ -12,6 +12,9 @@ import (
 // Render makes the objects of a valid Config whose namespace is set.
 func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 	components := c.Components()
+	if err := c.checkCopies(components); err != nil {
+		return nil, err
+	}
 	endpoints, keys := map[string]string{}, map[string]component.EnvValue{}
 	for _, entry := range components {
 		endpoints[entry.Name] = entry.Spec.Endpoint(entry.Name, c.Namespace)
@@ -33,6 +36,9 @@ func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 	}
 	for _, entry := range components {
 		entry.Spec.Render(builder.Component(entry.Name, entry.Kind, entry.Path))
+		if err := c.checkObjectCount(builder.Len() + len(c.Objects)); err != nil {
+			return nil, err
+		}
 	}
 	rendered, err := builder.Bundle()
 	if err != nil {

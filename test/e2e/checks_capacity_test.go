@@ -34,7 +34,7 @@ func TestCapacityPlacesWholePodsAndInstances(t *testing.T) {
 
 	f.Stack(stack, f.OnOwnNodes(), 6, "")
 	checksRefuse(t, f.Runner).are("error capacity").
-		one("room for only 1 of 2 new pods", "nvidia.com/gpu is short", "fit 2 times has 5", neighbour+" holds 3", "checks: {capacity: warning}")
+		one("room for only 1 of 2 new pods", "nvidia.com/gpu is short", "would fit with 5 each", neighbour+" holds 3", "checks: {capacity: warning}")
 	checksPass(t, f.Runner, "--dry-run", "--set", "checks.capacity=warning").are("warning capacity")
 	checksPass(t, f.As(f.Editor()), "--dry-run").are("unknown capacity")
 	checksPass(t, f.Runner, "--dry-run", "--set", `llms.qwen.podTemplate.spec.schedulerName=volcano`, "--skip-check", "scheduler").are("warning capacity")
@@ -78,7 +78,7 @@ func TestCapacityRefusesOnlyWhenNoPlacementExists(t *testing.T) {
 	f.Stack(stack, f.OnOwnNodes(), 4, 3)
 	checksRefuse(t, f.Runner).are("error capacity").one("Deployment/large and Deployment/small: ", "not together", "split among the nodes")
 	f.Stack(stack, f.OnOwnNodes(), 3, 5)
-	checksRefuse(t, f.Runner).are("error capacity").one("they need 16, the eligible nodes have 14 free")
+	checksRefuse(t, f.Runner).are("error capacity").one("they need 16, and their nodes have 14 free")
 }
 
 func TestCapacityHonoursSelectorsTaintsAndCordons(t *testing.T) {
@@ -86,7 +86,7 @@ func TestCapacityHonoursSelectorsTaintsAndCordons(t *testing.T) {
 	f.Node(simulator.Node{Cordoned: true})
 	f.Node(simulator.Node{Taints: []corev1.Taint{{Key: "reserved", Effect: corev1.TaintEffectNoSchedule}}})
 	f.Stack(`apps: {web: {image: web, %s}}`, f.OnOwnNodes())
-	checksRefuse(t, f.Runner).are("error capacity").one("no node can take the pods", "1 cordoned", "1 tainted reserved:NoSchedule", "outside the nodeSelector")
+	checksRefuse(t, f.Runner).are("error capacity").one("no node can take the pods", "1 cordoned", "1 tainted reserved:NoSchedule", "without the label "+harness.PoolKey)
 
 	f.Stack(`apps: {web: {image: web, nodeSelector: {%[1]s: %[2]s}, tolerations: [{key: %[1]s, operator: Exists}, {key: reserved, operator: Exists}]}}`, harness.PoolKey, f.Namespace)
 	checksPass(t, f.Runner).are()

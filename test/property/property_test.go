@@ -106,7 +106,7 @@ func mentions(findings []finding.Finding, text string) bool {
 
 func isAnnounced(p *plan.Plan, findings []finding.Finding, components []string) bool {
 	gaps := slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
-		return f.Check != downtime.Name || strings.Contains(f.Message, "one pod short")
+		return f.Check != downtime.Name || strings.Contains(f.Message, "one pod short") || strings.Contains(f.Message, "clients that still use")
 	})
 	return slices.ContainsFunc(p.Changes, func(c *plan.Change) bool {
 		return slices.Contains(components, c.Component) && mentions(gaps, c.Ref().String())

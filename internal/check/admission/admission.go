@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -61,6 +62,11 @@ func reportRejection(r *check.Report, change *plan.Change, rejection error) {
 	switch {
 	case change.Live != nil && change.Live.GetDeletionTimestamp() != nil:
 		reason, fix = fmt.Sprintf("still being deleted (its finalizers: %v)", change.Live.GetFinalizers()), "run again when it is gone"
+	case says("immutable") && regexp.MustCompile(`admission webhook "v(statefulset|deployment|job)\.kb\.io"`).MatchString(reason):
+		r.Add(finding.Error, check.SubjectOf(change), "Kueue has frozen the queue, the number of pods or the part of them that this changes: "+reason,
+			fmt.Sprintf("undo that change; or run 'kubectl -n %s delete %s', which stops its pods, and deploy again to queue it anew",
+				change.Manifest.GetNamespace(), strings.ToLower(change.Ref().String())))
+		return
 	case says("immutable") || says("updates to statefulset spec") || says("may not change once set") || says("cannot change roleRef"):
 		fix = "undo that change; or delete the object with kubectl, which interrupts it, and deploy again"
 	case says("field not declared in schema"):

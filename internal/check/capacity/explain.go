@@ -25,17 +25,26 @@ func (c *cluster) explain(demands []*demand) (cause, fix string) {
 		return c.explainTogether(demands)
 	}
 	if nodes.size == 0 {
-		return "no node can take the pods: " + c.describe(nodes), "check nodeSelector, affinity and tolerations against 'kubectl get nodes --show-labels'"
+		if cause, fix := c.explainLabels(&first.pod.Spec); cause != "" {
+			return cause, fix
+		}
+		return "no node can take the pods: " + objectionsOf(nodes), selectorFix
 	}
 	for i, name := range c.resources {
 		if first.request[i] > 0 && device.IsExtended(name) && !c.offers(name) {
 			return fmt.Sprintf("no node has any %s", name), c.acceleratorFix()
 		}
 	}
+	if cause, fix := c.explainOversize(first); cause != "" {
+		return cause, fix
+	}
 	return c.explainAlike(demands)
 }
 
-const roomFix = "ask for fewer or smaller pods, or free some room ('kubectl mlplat top nodes' shows it)"
+const (
+	roomFix     = "ask for fewer or smaller pods, or free some room ('kubectl mlplat top nodes' shows it)"
+	selectorFix = "check nodeSelector, affinity and tolerations against 'kubectl get nodes --show-labels'"
+)
 
 // explainAlike is for pods of one size.
 func (c *cluster) explainAlike(demands []*demand) (cause, fix string) {
@@ -47,7 +56,7 @@ func (c *cluster) explainAlike(demands []*demand) (cause, fix string) {
 	usable, free := usableBy(c.problem(c.finalScene(demands)), func(placement.Group) bool { return true })
 	pods, fitting := phrase.Count(count, "new pod")+c.size(request), places(free, request)
 	if fitting >= count || len(free) == 0 {
-		return fmt.Sprintf("pod anti-affinity leaves too few nodes for %s; %s", pods, c.describe(nodes)),
+		return fmt.Sprintf("pod anti-affinity leaves too few nodes for %s%s", pods, c.restriction(nodes)),
 			"ask for fewer pods, or make the anti-affinity preferred instead of required"
 	}
 
@@ -66,7 +75,7 @@ func (c *cluster) explainAlike(demands []*demand) (cause, fix string) {
 	if closed := nodes.size - len(free); closed > 0 {
 		clauses = append(clauses, "pod anti-affinity closes "+phrase.Count(closed, "node"))
 	}
-	return strings.Join(append(clauses, c.describe(nodes)), "; "), roomFix
+	return strings.Join(clauses, "; ") + c.restriction(nodes), roomFix
 }
 
 // largestFitting returns the most of one resource, up to wanted, that count pods could each have.
@@ -93,9 +102,9 @@ func shortOf(name corev1.ResourceName, largest int64, count int) string {
 	case largest == 0:
 		return fmt.Sprintf("%s is short: less than one each is free", name)
 	case count == 1:
-		return fmt.Sprintf("%s is short: the largest pod that would fit has %s", name, amount.Format(name, float64(largest)))
+		return fmt.Sprintf("%s is short: no node has more than %s free", name, amount.Format(name, float64(largest)))
 	default:
-		return fmt.Sprintf("%s is short: the largest pod that would fit %d times has %s", name, count, amount.Format(name, float64(largest)))
+		return fmt.Sprintf("%s is short: they would fit with %s each", name, amount.Format(name, float64(largest)))
 	}
 }
 
@@ -112,12 +121,12 @@ func (c *cluster) explainTogether(demands []*demand) (cause, fix string) {
 		for _, amounts := range free {
 			available, largest = available+float64(amounts[i]), max(largest, float64(amounts[i]))
 		}
-		sums := fmt.Sprintf("they need %s, the eligible nodes have %s free, and the largest pod that would fit has %s%s",
+		sums := fmt.Sprintf("they need %s, and their nodes have %s free, at most %s on any one%s",
 			amount.Format(name, wanted), amount.Format(name, available), amount.Format(name, largest), c.heldBy(i, usable))
 		if wanted > available {
 			short = append(short, fmt.Sprintf("%s is short: %s", name, sums))
 		} else if wanted > 0 && device.IsExtended(name) {
-			tight = append(tight, fmt.Sprintf("of %s %s", name, sums))
+			tight = append(tight, fmt.Sprintf("of %s, %s", name, sums))
 		}
 	}
 	if len(short) == 0 {
@@ -168,17 +177,21 @@ func (c *cluster) size(request placement.Amounts) string {
 	return " with " + phrase.Enumerate(parts)
 }
 
-// describe gives "eligible nodes: 2 of 5 (2 cordoned and 1 tainted a=b:NoSchedule)".
-func (c *cluster) describe(p pool) string {
-	text := fmt.Sprintf("eligible nodes: %d of %d", p.size, len(c.nodes))
+// restriction gives "; the pods may use only 2 of 5 nodes (3 cordoned)", or nothing if all are.
+func (c *cluster) restriction(p pool) string {
+	if p.size == len(c.nodes) {
+		return ""
+	}
+	return fmt.Sprintf("; the pods may use only %d of %d nodes (%s)", p.size, len(c.nodes), objectionsOf(p))
+}
+
+// objectionsOf gives "2 cordoned and 1 tainted a=b:NoSchedule".
+func objectionsOf(p pool) string {
 	var reasons []string
 	for _, objection := range byCount(p.objections) {
 		reasons = append(reasons, fmt.Sprintf("%d %s", p.objections[objection], objection))
 	}
-	if len(reasons) == 0 {
-		return text
-	}
-	return text + " (" + phrase.Enumerate(reasons) + ")"
+	return phrase.Enumerate(reasons)
 }
 
 // heldBy names the namespaces that hold an accelerator on these nodes, and will still hold it after the run.

@@ -37,6 +37,7 @@ func run(_ context.Context, in *check.Inspection, report *check.Report) error {
 		r.checkNeeds(w)
 	}
 	r.checkServices()
+	r.checkAddresses()
 	return nil
 }
 

@@ -74,7 +74,7 @@ func TestWhatStopsServing(t *testing.T) {
 		"its Service goes first":  {from: web, to: renamed, adjusted: handover("Service/web", "Deployment/front"), want: []string{"Service/web: room is short", "deleted before"}},
 		"its Service makes way":   {from: web, to: renamed, adjusted: handover("Service/web", "Service/front")},
 		"a broken one goes first": {from: web, to: renamed, adjusted: handover("Deployment/web", "Deployment/front"), unready: "Deployment/web"},
-		"a moved kind":            {from: web, to: llm},
+		"a moved kind":            {from: web, to: `llms: {web: {model: m, accelerators: 1, port: 8080}}`},
 		"a moved kind without room": {
 			from: web, to: llm, adjusted: noSurge("Deployment/web"), want: []string{"room is short, so its old pods all stop"},
 		},
@@ -95,7 +95,15 @@ func TestWhatStopsServing(t *testing.T) {
 		"a restart while its needs serve": {
 			from: `apps: {web: {image: "w:TAG", needs: [api]}, api: {image: "a:TAG"}}`, adjusted: handover("Deployment/web", "Deployment/api"),
 		},
-		"a node port moves": {from: ported, to: `apps: {web: {image: w}, api: {image: a}, next: {image: n, nodePort: 30080}}`},
+		"another port":              {from: web, to: `apps: {web: {image: w, port: 9000}}`, want: []string{"Service/web: port 8080 becomes 9000", "service.port"}},
+		"another service.port":      {from: llm, to: `llms: {web: {model: m, service: {port: 80}}}`, want: []string{"port 8000 becomes 80"}},
+		"the old number stays":      {from: web, to: `apps: {web: {image: w, port: 9000, service: {port: 8080}}}`},
+		"it stays beside the new":   {from: web, to: `apps: {web: {image: w, port: 9000, ports: {old: {port: 8080, targetPort: 9000}}}}`},
+		"a port that nobody served": {from: `apps: {web: {image: w, replicas: 0}}`, to: `apps: {web: {image: w, port: 9000}}`},
+		"a port is removed":         {from: `apps: {web: {image: w, ports: {grpc: 9000}}}`, to: web},
+		"another node port":         {from: ported, to: `apps: {web: {image: w, nodePort: 30081}}`, want: []string{"node port 30080 becomes 30081"}},
+		"another service.name":      {from: web, to: `apps: {web: {image: w, service: {name: front}}}`, want: []string{"Service/web: it is renamed to front"}},
+		"a node port moves":         {from: ported, to: `apps: {web: {image: w}, api: {image: a}, next: {image: n, nodePort: 30080}}`},
 		"a node port moves early": {
 			from: ported, to: `apps: {web: {image: w}, api: {image: a}, next: {image: n, nodePort: 30080}}`,
 			adjusted: handover("Service/web", "Deployment/next"), want: []string{"Service/web: room is short", "node port 30080", "Service/next"},

@@ -2,6 +2,9 @@
 package nodefilter
 
 import (
+	"maps"
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	scheduling "k8s.io/component-helpers/scheduling/corev1"
@@ -56,7 +59,7 @@ func (f *Filter) Objection(node stats.Node) string {
 	object := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}}
 	// A selector that does not parse is the admission check's to report.
 	if matches, err := f.required.Match(object); !matches && err == nil {
-		return "outside the nodeSelector or node affinity"
+		return f.mismatch(node)
 	}
 	for _, reach := range f.reach {
 		if matches, err := reach.Match(object); !matches && err == nil {
@@ -84,6 +87,16 @@ func (f *Filter) Objection(node stats.Node) string {
 		}
 	}
 	return ""
+}
+
+// mismatch names the first label of the nodeSelector that a node lacks.
+func (f *Filter) mismatch(node stats.Node) string {
+	for _, key := range slices.Sorted(maps.Keys(f.NodeSelector)) {
+		if value, labelled := node.Labels[key]; !labelled || value != f.NodeSelector[key] {
+			return "without the label " + key + "=" + f.NodeSelector[key]
+		}
+	}
+	return "outside the node affinity"
 }
 
 func (f *Filter) tolerates(taint corev1.Taint) bool {

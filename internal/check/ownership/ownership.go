@@ -15,6 +15,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
+	"github.com/mlplat/kubectl-mlplat/internal/motor"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
@@ -34,8 +35,9 @@ func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 			r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("already in the cluster, and %s", ownerOf(change.Live)),
 				howToLeaveAlone(change)+", or add --adopt to make it part of release "+in.Plan.Bundle.Release)
 		case len(in.Plan.Answer(change).Conflicts) > 0 && !in.ForceConflicts:
-			r.Add(finding.Error, check.SubjectOf(change), describeConflicts(in.Plan.Answer(change).Conflicts),
-				"put the live value in the file ('kubectl mlplat diff' shows it), or add --force-conflicts to overwrite it")
+			conflicts, component := in.Plan.Answer(change).Conflicts, in.Plan.Bundle.Component(change.Component)
+			fromStackFile := component == nil || component.Kind != motor.InputKind
+			r.Add(finding.Error, check.SubjectOf(change), describeConflicts(conflicts), conflictFix(change, conflicts, fromStackFile))
 		case change.Restarts && isPaused(in.Plan.Answer(change).Result):
 			r.Add(finding.Error, check.SubjectOf(change), "somebody has paused its rollouts, so the new pods would never start",
 				"run 'kubectl rollout resume "+strings.ToLower(change.Ref().String())+"' first")

@@ -55,15 +55,26 @@ func secretData(secret *corev1.Secret) map[string]string {
 	return data
 }
 
+// Entries returns those of a Secret or a ConfigMap, or why they cannot be read.
+func (r Reader) Entries(ref bundle.Ref) (map[string]string, error) { return r.read(ref) }
+
 // Secret returns a Secret's entries, or none if it is missing or may not be read. The check named references reports that.
 func (r Reader) Secret(name string) map[string]string {
 	data, _ := r.read(bundle.Ref{Kind: "Secret", Name: name})
 	return data
 }
 
+// Source is an entry of a Secret or a ConfigMap.
+type Source struct {
+	bundle.Ref
+	Key string
+}
+
 // Environment is a container's variables, as far as they can be read.
 type Environment struct {
 	Values map[string]string
+	// Sources has an entry for each of the Values that is not written in the pod itself.
+	Sources map[string]Source
 	// Unread names the variables whose source is missing or may not be read.
 	Unread []string
 	// Partial means that an envFrom could not be read, so there may be any other variable.
@@ -72,7 +83,7 @@ type Environment struct {
 
 // Environment resolves a container's env and envFrom. Variables from the pod's own fields are left out.
 func (r Reader) Environment(container *corev1.Container) Environment {
-	env := Environment{Values: map[string]string{}}
+	env := Environment{Values: map[string]string{}, Sources: map[string]Source{}}
 	for _, from := range container.EnvFrom {
 		var ref bundle.Ref
 		switch {
@@ -85,24 +96,27 @@ func (r Reader) Environment(container *corev1.Container) Environment {
 		env.Partial = env.Partial || err != nil
 		for key, value := range data {
 			env.Values[from.Prefix+key] = value
+			env.Sources[from.Prefix+key] = Source{Ref: ref, Key: key}
 		}
 	}
 	for _, variable := range container.Env {
-		var data map[string]string
-		var key string
+		delete(env.Sources, variable.Name)
+		var source Source
 		switch from := variable.ValueFrom; {
 		case from == nil:
-			data = map[string]string{key: variable.Value}
+			env.Values[variable.Name] = variable.Value
+			continue
 		case from.SecretKeyRef != nil:
-			data, key = r.Secret(from.SecretKeyRef.Name), from.SecretKeyRef.Key
+			source = Source{Ref: bundle.Ref{Kind: "Secret", Name: from.SecretKeyRef.Name}, Key: from.SecretKeyRef.Key}
 		case from.ConfigMapKeyRef != nil:
-			data, _ = r.read(bundle.Ref{Kind: "ConfigMap", Name: from.ConfigMapKeyRef.Name})
-			key = from.ConfigMapKeyRef.Key
+			source = Source{Ref: bundle.Ref{Kind: "ConfigMap", Name: from.ConfigMapKeyRef.Name}, Key: from.ConfigMapKeyRef.Key}
 		default:
+			delete(env.Values, variable.Name)
 			continue
 		}
-		if value, found := data[key]; found {
-			env.Values[variable.Name] = value
+		data, _ := r.read(source.Ref)
+		if value, found := data[source.Key]; found {
+			env.Values[variable.Name], env.Sources[variable.Name] = value, source
 		} else {
 			env.Unread = append(env.Unread, variable.Name)
 		}

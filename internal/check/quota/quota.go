@@ -84,7 +84,7 @@ func reportUnspecified(in *check.Inspection, r *check.Report, quotas []corev1.Re
 			}
 		}
 		if proven && !found {
-			r.Add(w.Severity(), w.Subject(), check.ReasonOf(t.Refusal), "set them under resources")
+			r.Add(w.Severity(), w.Subject(), check.ReasonOf(t.Refusal), "set those requests or limits under resources")
 		}
 	}
 }

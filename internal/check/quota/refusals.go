@@ -24,7 +24,7 @@ func judgeByDryRuns(in *check.Inspection, r *check.Report, trials map[*check.Wor
 		refusal := trials[w].Refusal
 		switch reason := check.RefusalOf(refusal); {
 		case reason == check.RefusedByQuotaRule:
-			r.Add(w.Severity(), w.Subject(), check.ReasonOf(refusal), "set them under resources")
+			r.Add(w.Severity(), w.Subject(), check.ReasonOf(refusal), "set those requests or limits under resources")
 		case reason != check.RefusedOverQuota || !w.Starts():
 		case w.Surges():
 			r.DropSurge(w, lack+" for an extra pod", raiseQuota)

@@ -18,6 +18,7 @@ func dataReferences(spec *corev1.PodSpec) []reference {
 	var list referenceList
 	for container := range check.ContainersOf(spec) {
 		list.addEnv(container)
+		list.addFiles(container, spec.Volumes)
 	}
 	for _, volume := range spec.Volumes {
 		list.addVolume(volume)

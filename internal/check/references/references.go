@@ -15,6 +15,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/check/podenv"
 	"github.com/mlplat/kubectl-mlplat/internal/document"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
@@ -27,6 +28,8 @@ type reference struct {
 	key string
 	// forPull marks an image pull Secret, which the kubelet does without if the registry lets it.
 	forPull bool
+	// asFile is the path at which a container expects the key, which it starts without.
+	asFile string
 }
 
 // referent is what is known of a referenced object. Of a Secret we keep only the names of its keys.
@@ -42,7 +45,11 @@ type referent struct {
 func Check() check.Check { return check.Check{Name: "references", Run: run, Adjusts: true} }
 
 func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
-	if err := r.Tolerate(checkObjectReferences(ctx, in, r)); err != nil {
+	reader := podenv.NewReader(ctx, in)
+	if err := r.Tolerate(checkObjectReferences(ctx, in, r, reader)); err != nil {
+		return err
+	}
+	if err := checkValues(ctx, in, r, reader); err != nil {
 		return err
 	}
 	if err := r.Tolerate(checkClaims(in, r)); err != nil {
@@ -54,7 +61,7 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 	return checkStorageClasses(ctx, in, r)
 }
 
-func checkObjectReferences(ctx context.Context, in *check.Inspection, r *check.Report) error {
+func checkObjectReferences(ctx context.Context, in *check.Inspection, r *check.Report, reader podenv.Reader) error {
 	trials, err := in.Trials()
 	if err != nil {
 		return err
@@ -75,7 +82,7 @@ func checkObjectReferences(ctx context.Context, in *check.Inspection, r *check.R
 		}
 	}
 	refs := slices.SortedFunc(maps.Keys(wanted), bundle.Ref.Compare)
-	referents, err := check.Concurrently(refs, func(ref bundle.Ref) (referent, error) { return lookUp(ctx, in, ref) })
+	referents, err := check.Concurrently(refs, func(ref bundle.Ref) (referent, error) { return lookUp(ctx, in, reader, ref) })
 	if err != nil {
 		return err
 	}
@@ -105,6 +112,9 @@ func reportReference(r *check.Report, w *check.Workload, ref reference, found re
 		r.Add(w.Severity(), w.Subject(), name+" does not exist", "name one that does, or ask an administrator to create it")
 	case !found.exists:
 		r.Add(w.Severity(), w.Subject(), fmt.Sprintf("%s does not exist in namespace %s", name, namespace), "create it first, or correct the name")
+	case ref.asFile != "" && !slices.Contains(found.keys, ref.key):
+		r.Add(finding.Warning, w.Subject(),
+			fmt.Sprintf("there will be no file %s, since %s has no key %q", ref.asFile, name, ref.key), choose("add the key", ref.key, found.keys))
 	case ref.key != "" && !slices.Contains(found.keys, ref.key):
 		r.Add(w.Severity(), w.Subject(), fmt.Sprintf("%s has no key %q", name, ref.key), choose("add the key", ref.key, found.keys))
 	}
@@ -122,7 +132,7 @@ func choose(otherwise, name string, known []string) string {
 }
 
 // lookUp finds an object as it will be once the plan has run.
-func lookUp(ctx context.Context, in *check.Inspection, ref bundle.Ref) (referent, error) {
+func lookUp(ctx context.Context, in *check.Inspection, reader podenv.Reader, ref bundle.Ref) (referent, error) {
 	if change := in.Plan.Change(ref); change != nil {
 		found := referent{exists: true, pruned: change.Action == plan.Deleted}
 		for _, object := range []*unstructured.Unstructured{change.Manifest, in.Plan.Answer(change).Result} {
@@ -141,9 +151,9 @@ func lookUp(ctx context.Context, in *check.Inspection, ref bundle.Ref) (referent
 	api, options := in.Client.Typed, metav1.GetOptions{}
 	switch ref.Kind {
 	case "Secret":
-		var secret *corev1.Secret
-		secret, err = api.CoreV1().Secrets(in.Namespace).Get(ctx, ref.Name, options)
-		keys = slices.Sorted(maps.Keys(secret.Data))
+		var entries map[string]string
+		entries, err = reader.Entries(ref)
+		keys = slices.Sorted(maps.Keys(entries))
 	case "PriorityClass":
 		_, err = api.SchedulingV1().PriorityClasses().Get(ctx, ref.Name, options)
 	case "RuntimeClass":

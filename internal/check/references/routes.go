@@ -15,6 +15,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/check/podenv"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
@@ -92,7 +93,7 @@ func asksForCertificate(ingress *networkingv1.Ingress) bool {
 }
 
 func checkCertificate(ctx context.Context, in *check.Inspection, r *check.Report, subject check.Subject, name string) error {
-	secret, err := lookUp(ctx, in, bundle.Ref{Kind: "Secret", Name: name})
+	secret, err := lookUp(ctx, in, podenv.NewReader(ctx, in), bundle.Ref{Kind: "Secret", Name: name})
 	if err := cmp.Or(err, secret.unknown); err != nil {
 		return err
 	}

@@ -125,27 +125,36 @@ func checkStorageClasses(ctx context.Context, in *check.Inspection, r *check.Rep
 		if check.UnlessAnswer(err) != nil {
 			return err
 		}
-		if availableVolumes(list.Items, class, in.Namespace) >= claim.Count {
-			continue
-		}
-		severity := finding.ErrorIf(claim.Required && err == nil)
-		if class == "" {
-			r.Add(severity, claim.About, "no storage class is named, the cluster has no default one, and too few volumes are available without one",
-				choose("ask an administrator for a default class", "", names))
-		} else {
-			r.Add(severity, claim.About,
-				fmt.Sprintf("StorageClass %s does not exist", class), choose("ask an administrator to create it", class, names))
+		if availableVolumes(list.Items, claim.Spec, class, in.Namespace) < claim.Count {
+			cause, fix := classFault(claim.Spec.StorageClassName, names)
+			r.Add(finding.ErrorIf(claim.Required && err == nil), claim.About, cause, fix)
 		}
 	}
 	return nil
 }
 
-func availableVolumes(volumes []corev1.PersistentVolume, class, namespace string) int {
+// classFault explains a claim that no class will provision, and for which no volume is waiting.
+func classFault(named *string, classes []string) (cause, fix string) {
+	switch {
+	case named == nil:
+		return "no storage class is named, the cluster has no default one, and too few volumes are available without one",
+			choose("ask an administrator for a default class", "", classes)
+	case *named == "":
+		return `its storage class is "", which turns off provisioning and the default class, and no free volume without a class suits it`,
+			choose("leave the class out to get the default, or create such a PersistentVolume", "", classes)
+	default:
+		return fmt.Sprintf("StorageClass %s does not exist", *named), choose("ask an administrator to create it", *named, classes)
+	}
+}
+
+func availableVolumes(volumes []corev1.PersistentVolume, claim corev1.PersistentVolumeClaimSpec, class, namespace string) int {
 	available := 0
 	for _, volume := range volumes {
 		// A volume can be reserved for a claim that does not exist yet.
 		reserved := volume.Spec.ClaimRef
-		if volume.Spec.StorageClassName == class && (reserved == nil || reserved.Namespace == namespace && reserved.UID == "") {
+		isFree := reserved == nil || reserved.Namespace == namespace && reserved.UID == ""
+		isLargeEnough := volume.Spec.Capacity.Storage().Cmp(*claim.Resources.Requests.Storage()) >= 0
+		if volume.Spec.StorageClassName == class && isFree && isLargeEnough {
 			available++
 		}
 	}

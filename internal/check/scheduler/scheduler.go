@@ -35,7 +35,10 @@ func IsQueued(w *check.Workload) bool { return len(queuesOf(w)) > 0 }
 
 func queuesOf(w *check.Workload) []queue {
 	queues := []queue{
-		{system: "Volcano", group: volcanoGroup, resource: "queues", name: w.Template.Annotations[volcanoGroup+"/queue-name"]},
+		{
+			system: "Volcano", group: volcanoGroup, resource: "queues",
+			name: cmp.Or(w.Template.Annotations[volcanoGroup+"/queue-name"], w.Change.Manifest.GetAnnotations()[volcanoGroup+"/queue-name"]),
+		},
 		{
 			system: "Kueue", group: kueueGroup, resource: "localqueues", namespaced: true,
 			name: cmp.Or(w.Change.Manifest.GetLabels()[kueueGroup+"/queue-name"], w.Template.Labels[kueueGroup+"/queue-name"]),

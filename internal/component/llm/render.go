@@ -109,7 +109,7 @@ func (r *renderer) addReplicas(pool Pool, step string) {
 	if r.spec.Autoscale != nil {
 		deployment.Spec.Replicas = nil
 	}
-	r.addEngines(step, deployment)
+	r.addEngines(step, deployment).Span = r.span(pool)
 	if r.spec.Autoscale != nil {
 		r.Add(step, render.Autoscaler(hpaMeta, r.spec.Autoscale)).Origin = r.Places.Origin(r.Path + ".autoscale")
 	}
@@ -144,18 +144,20 @@ func (r *renderer) addInstance(pool Pool, index int32, step string) {
 	}
 	if *pool.Pods > 1 {
 		added := r.Add(step, r.group(name, pool, p, selector))
-		added.Origin, added.AvoidGap = origin, avoidGap
+		added.Origin, added.AvoidGap, added.Span = origin, avoidGap, r.span(pool)
 		return
 	}
 	deployment := r.Deployment(name, pool.Role, pool.PodSettings, 1, r.engineTemplate(pool, p))
 	deployment.Spec.Selector = selector
 	r.enqueue(&deployment.ObjectMeta, pool)
-	r.addEngines(step, deployment).Origin = origin
+	added := r.addEngines(step, deployment)
+	added.Origin, added.Span = origin, r.span(pool)
 }
 
 // engineTemplate finishes an engine's pod, and makes the wait as long as replacing it may take.
 func (r *renderer) engineTemplate(pool Pool, p render.Pod) corev1.PodTemplateSpec {
 	template := r.PodTemplate(p)
+	r.reviewEngine(pool, &template.Spec)
 	if volcano := r.spec.Volcano; volcano != nil && volcano.Queue != "" {
 		metav1.SetMetaDataAnnotation(&template.ObjectMeta, "scheduling.volcano.sh/queue-name", volcano.Queue)
 	}

@@ -33,6 +33,7 @@ func (r *renderer) addRouter() {
 	ownName := r.CopyPrefix() + "-" + RoleRouter
 	r.DisruptionBudget(step, ownName, withDefaultBudget(p, replicas), replicas)
 	deployment := r.Deployment(ownName, RoleRouter, router.PodSettings, replicas, r.PodTemplate(p))
+	r.reviewInputFiles(at, router.Args, &deployment.Spec.Template.Spec)
 	r.Add(step, deployment).Origin = r.Places.Origin(at)
 }
 

@@ -108,6 +108,7 @@ func (l *LLM) validateAccelerators(v *component.Validator, at string, p Pool) {
 
 func (l *LLM) validateArgs(v *component.Validator, llmPath string, p Pool) {
 	if l.Engine == EngineCustom {
+		v.Listens(p.Path(llmPath), &p.PodSettings, l.Exposure, *l.Port)
 		return
 	}
 	owned := l.engineFlags(p)

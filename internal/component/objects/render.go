@@ -128,6 +128,7 @@ func (r *rendering) add(manifest *unstructured.Unstructured, component, step str
 }
 
 // noteDetails gives a component of ours the address of its first Service, and the time that its pods may take to start.
+// It also warns of faults in those pods.
 func (r *rendering) noteDetails(object bundle.Object) {
 	component := r.bundle.Component(object.Component)
 	if component.Kind != componentKind || object.Step == SharedStep {
@@ -140,6 +141,9 @@ func (r *rendering) noteDetails(object bundle.Object) {
 	// The loader has read these once.
 	sets, _ := kinds.PodSets(object.Manifest)
 	for _, set := range sets {
+		for _, fault := range render.PodFaults(&set.Template.Spec) {
+			r.bundle.Warnings = append(r.bundle.Warnings, document.Problem{Origin: object.Origin, Message: fault}.String())
+		}
 		component.Startup.Duration = max(component.Startup.Duration, render.StartupBudget(set.Template.Spec)+render.PullAllowance)
 	}
 }
