@@ -25,8 +25,9 @@ type image struct {
 	// layers lie on the base layer, in this order.
 	layers []recipe
 	// standIn is a folder of standins/, copied to the image's root as its top layer.
-	standIn string
-	command []string
+	standIn    string
+	entrypoint []string
+	command    []string
 }
 
 const (
@@ -46,6 +47,8 @@ var (
 
 	vllmImage   = image{name: "vllm/vllm-openai:v" + vllmVersion, layers: []recipe{"python"}, standIn: "engine"}
 	sglangImage = image{name: "lmsysorg/sglang:v" + sglangVersion, layers: []recipe{"python"}, standIn: "engine"}
+	// realVLLMImage is one release behind the default image, since there is no later build for the CPU.
+	realVLLMImage = image{name: "vllm/vllm-openai-cpu:v0.32.0", layers: []recipe{"vllm"}}
 	// conda-forge trails the official image by some builds.
 	llamaImage = image{name: "ghcr.io/ggml-org/llama.cpp:server-b11960", layers: []recipe{"llamacpp 9222"}}
 
@@ -53,6 +56,9 @@ var (
 		layers: []recipe{"python", "wheel vllm-router==0.1.17"}}
 	sglangRouterImage = image{name: "lmsysorg/sgl-model-gateway:v0.3.2",
 		layers: []recipe{"python", "wheel sglang-router==0.3.2"}}
+
+	postgresImage = image{name: "postgres:17", layers: []recipe{"postgresql 17"},
+		standIn: "postgresql", entrypoint: []string{"docker-entrypoint.sh"}, command: []string{"postgres"}}
 
 	kafka4Image = image{name: "apache/kafka:4.3.1", user: "appuser",
 		layers: []recipe{"java", "kafka 4.3.1"}, standIn: "kafka"}
@@ -133,9 +139,10 @@ func (i image) save(archive *tar.Writer, layers []*io.SectionReader) error {
 		"os":           "linux",
 		"rootfs":       object{"type": "layers", "diff_ids": digests},
 		"config": object{
-			"User": i.user,
-			"Cmd":  i.command,
-			"Env":  []string{"PATH=/opt/java/openjdk/bin:/usr/local/bin:/usr/sbin:/usr/bin"},
+			"User":       i.user,
+			"Entrypoint": i.entrypoint,
+			"Cmd":        i.command,
+			"Env":        []string{"PATH=/opt/java/openjdk/bin:/usr/local/bin:/usr/sbin:/usr/bin"},
 		},
 	}
 	manifest := []object{{"Config": "config.json", "RepoTags": []string{i.name}, "Layers": files}}

@@ -46,7 +46,7 @@ func (s *scenario) startOutsideClient(bootstrap string) kafkaClient {
 func (k kafkaClient) awaitBrokers(count int) (addresses []string) {
 	k.s.t.Helper()
 	k.s.eventually(fmt.Sprint(count, " brokers"), func() error {
-		if err := k.s.request(k.port, "/brokers", "", &addresses); err != nil || len(addresses) == count {
+		if err := k.s.atNodePort(k.port).get("/brokers", &addresses); err != nil || len(addresses) == count {
 			return err
 		}
 		return fmt.Errorf("the cluster has %v", addresses)
@@ -56,7 +56,7 @@ func (k kafkaClient) awaitBrokers(count int) (addresses []string) {
 
 func (k kafkaClient) create(topic string) {
 	k.s.t.Helper()
-	check(k.s.t, k.s.request(k.port, fmt.Sprintf("/create?topic=%s&partitions=%d", topic, partitionCount), "", new(any)))
+	check(k.s.t, k.s.atNodePort(k.port).get(fmt.Sprintf("/create?topic=%s&partitions=%d", topic, partitionCount), new(any)))
 	k.awaitInSync(topic)
 }
 
@@ -64,7 +64,7 @@ func (k kafkaClient) create(topic string) {
 func (k kafkaClient) awaitInSync(topic string) (partitions []partition) {
 	k.s.t.Helper()
 	k.s.eventually("three copies of "+topic, func() error {
-		if err := k.s.request(k.port, "/partitions?topic="+topic, "", &partitions); err != nil {
+		if err := k.s.atNodePort(k.port).get("/partitions?topic="+topic, &partitions); err != nil {
 			return err
 		}
 		if len(partitions) != partitionCount || slices.ContainsFunc(partitions, func(p partition) bool { return p.InSync != 3 }) {
@@ -76,7 +76,7 @@ func (k kafkaClient) awaitInSync(topic string) (partitions []partition) {
 }
 
 func (k kafkaClient) produce(topic string, partition int64, value string) error {
-	return k.s.request(k.port, fmt.Sprintf("/produce?topic=%s&partition=%d&value=%s", topic, partition, value), "", new(any))
+	return k.s.atNodePort(k.port).get(fmt.Sprintf("/produce?topic=%s&partition=%d&value=%s", topic, partition, value), new(any))
 }
 
 func (k kafkaClient) produceToEachPartition(topic, prefix string) (values []string) {
@@ -102,7 +102,7 @@ func (k kafkaClient) producer(topic string) sender {
 func (k kafkaClient) requireMessages(topic string, acknowledged []string) {
 	k.s.t.Helper()
 	var read []string
-	k.s.eventually("the end of "+topic, func() error { return k.s.request(k.port, "/consume?topic="+topic, "", &read) })
+	k.s.eventually("the end of "+topic, func() error { return k.s.atNodePort(k.port).get("/consume?topic="+topic, &read) })
 	if lost := sets.New(acknowledged...).Delete(read...); len(lost) > 0 {
 		k.s.t.Fatalf("%d of %d messages are lost: %v", len(lost), len(acknowledged), sets.List(lost))
 	}

@@ -3,7 +3,6 @@
 package workloads
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,7 +11,7 @@ import (
 )
 
 func TestLlamaCPP(t *testing.T) {
-	dir, err := recipe("model HuggingFaceTB/SmolLM2-135M-Instruct").cook()
+	dir, err := recipe("model " + smallModel).cook()
 	check(t, err)
 	weights, err := os.ReadFile(filepath.Join(dir, "model.gguf"))
 	check(t, err)
@@ -20,32 +19,14 @@ func TestLlamaCPP(t *testing.T) {
 	s.claim("weights", map[string][]byte{"model.gguf": weights})
 
 	s.deploy()
-	answer := s.awaitAnswer(s.chat(31000, "smol"))
+	answer := s.awaitAnswer(s.atNodePort(31000).chat("smol"))
 	t.Logf("The model says: %s", answer)
 	requireText(t, answer, "Paris")
 }
 
-// chat asks for a chat completion and gives its text.
-func (s *scenario) chat(port int, model string) sender {
-	const question = `{"model": %q, "temperature": 0, "max_tokens": 16,
-		"messages": [{"role": "user", "content": "What is the capital of France?"}]}`
-	return func() (string, error) {
-		var answer struct {
-			Choices []struct{ Message struct{ Content string } }
-		}
-		if err := s.request(port, "/v1/chat/completions", fmt.Sprintf(question, model), &answer); err != nil {
-			return "", err
-		}
-		if len(answer.Choices) == 0 {
-			return "", errors.New("the answer has no choices")
-		}
-		return answer.Choices[0].Message.Content, nil
-	}
-}
-
 // forEachEngine runs a scenario with the stand-in for each engine, and that engine's real router.
 // These scenarios mostly wait, so they run side by side.
-func forEachEngine(t *testing.T, file string, run func(t *testing.T, s *scenario, chat sender)) {
+func forEachEngine(t *testing.T, file string, run func(t *testing.T, s *scenario, front endpoint)) {
 	t.Parallel()
 	for _, engine := range []struct {
 		name          string
@@ -54,11 +35,17 @@ func forEachEngine(t *testing.T, file string, run func(t *testing.T, s *scenario
 		t.Run(engine.name, func(t *testing.T) {
 			t.Parallel()
 			s := newScenario(t, file, engine.image, engine.router)
-			port := 31100 + int(s.portsTaken.Add(1))
-			s.set("llms.chat.engine="+engine.name, fmt.Sprint("llms.chat.nodePort=", port))
-			run(t, s, s.chat(port, "stand-in"))
+			s.set("llms.chat.engine=" + engine.name)
+			run(t, s, s.exposeChat())
 		})
 	}
+}
+
+// exposeChat gives the LLM named chat a node port that no other scenario has.
+func (s *scenario) exposeChat() endpoint {
+	port := 31100 + int(s.portsTaken.Add(1))
+	s.set(fmt.Sprint("llms.chat.nodePort=", port))
+	return s.atNodePort(port)
 }
 
 // A stand-in's answer names the pods that made it, each with its revision.
@@ -71,7 +58,8 @@ func madeBy(instance, revision string) string {
 }
 
 func TestMultiPod(t *testing.T) {
-	forEachEngine(t, "multi-pod.yaml", func(t *testing.T, s *scenario, chat sender) {
+	forEachEngine(t, "multi-pod.yaml", func(t *testing.T, s *scenario, front endpoint) {
+		chat := front.chat("stand-in")
 		s.deploy()
 		requireText(t, s.awaitAnswer(chat), madeBy("chat-0", "first"))
 

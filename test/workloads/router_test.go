@@ -5,7 +5,8 @@ package workloads
 import "testing"
 
 func TestPrefillDecode(t *testing.T) {
-	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario, chat sender) {
+	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario, front endpoint) {
+		chat := front.chat("stand-in")
 		s.deploy()
 		requireText(t, s.awaitAnswer(chat), "chat-prefill-0-", "chat-decode-0-")
 		first, traffic := s.lives(""), s.startTraffic(4, chat)
@@ -27,7 +28,8 @@ func TestPrefillDecode(t *testing.T) {
 }
 
 func TestStaticRouter(t *testing.T) {
-	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario, chat sender) {
+	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario, front endpoint) {
+		chat := front.chat("stand-in")
 		// The instances take longer to start than the router does.
 		s.set("llms.chat.router.discovery=static", "llms.chat.env.LOAD_SECONDS=30")
 		s.deploy()
@@ -46,7 +48,8 @@ func TestStaticRouter(t *testing.T) {
 }
 
 func TestPrefillDecodeMultiPod(t *testing.T) {
-	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario, chat sender) {
+	forEachEngine(t, "prefill-decode.yaml", func(t *testing.T, s *scenario, front endpoint) {
+		chat := front.chat("stand-in")
 		s.set("llms.chat.decode.pods=2", "llms.chat.decode.instances=2")
 		s.deploy()
 		requireText(t, s.awaitAnswer(chat), "chat-prefill-0-")
@@ -64,7 +67,8 @@ func TestPrefillDecodeMultiPod(t *testing.T) {
 }
 
 func TestRoutedMultiPod(t *testing.T) {
-	forEachEngine(t, "routed.yaml", func(t *testing.T, s *scenario, chat sender) {
+	forEachEngine(t, "routed.yaml", func(t *testing.T, s *scenario, front endpoint) {
+		chat := front.chat("stand-in")
 		s.deploy()
 		s.awaitAnswer(chat)
 		router, traffic := s.lives("chat-router-"), s.startTraffic(4, chat)

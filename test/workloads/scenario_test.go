@@ -24,11 +24,14 @@ type scenario struct {
 	namespace string
 	// stack holds the flags that name the stack file and change it.
 	stack []string
+	// env says where the plugin may look things up: nowhere, unless the scenario has a hub.
+	env []string
 }
 
 func newScenario(t *testing.T, file string, images ...image) *scenario {
 	t.Helper()
 	s := &scenario{node: theNode(t), t: t, stack: []string{"-f", filepath.Join("testdata", file)}}
+	s.env = []string{"MLPLAT_OFFLINE=true"}
 	for _, image := range images {
 		check(t, s.load(image))
 	}
@@ -67,9 +70,9 @@ func (s *scenario) logState() {
 	s.t.Log(s.kubectl("get", "pods,services,endpointslices", "--output=wide"))
 	s.t.Log(s.kubectl("events", "--types=Warning"))
 	for _, pod := range s.pods("") {
-		s.t.Logf("log of %s:\n%s", pod.Name, s.kubectl("logs", "--tail=40", pod.Name))
+		s.t.Logf("log of %s:\n%s", pod.Name, s.kubectl("logs", "--tail=40", "--timestamps", pod.Name))
 		if restarts(pod) > 0 {
-			s.t.Logf("previous log of %s:\n%s", pod.Name, s.kubectl("logs", "--tail=40", "--previous", pod.Name))
+			s.t.Logf("previous log of %s:\n%s", pod.Name, s.kubectl("logs", "--tail=40", "--timestamps", "--previous", pod.Name))
 		}
 	}
 }
@@ -85,8 +88,8 @@ func (s *scenario) kubectl(args ...string) result {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
 	defer cancel()
-	cmd := s.beside(ctx, slices.Concat([]string{filepath.Join(s.bin, "kubectl")}, args, []string{"--namespace", s.namespace})...)
-	cmd.Env = []string{"PATH=" + binDir, "HOME=" + binDir, "KUBECONFIG=" + s.kubeconfig, "MLPLAT_OFFLINE=true"}
+	cmd := s.beside(ctx, slices.Concat([]string{filepath.Join(s.bin, "kubectl"), args[0], "--namespace", s.namespace}, args[1:])...)
+	cmd.Env = append([]string{"PATH=" + binDir, "HOME=" + binDir, "KUBECONFIG=" + s.kubeconfig}, s.env...)
 	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
@@ -112,6 +115,11 @@ func (s *scenario) set(assignments ...string) {
 	for _, assignment := range assignments {
 		s.stack = append(s.stack, "--set", assignment)
 	}
+}
+
+// overlay lays a file over the stack for every later deploy.
+func (s *scenario) overlay(file string) {
+	s.stack = append(s.stack, "-f", filepath.Join("testdata", file))
 }
 
 func (s *scenario) deployArgs(flags ...string) []string {
@@ -176,6 +184,13 @@ func (s *scenario) awaitPods(prefix string, count int) {
 		}
 		return nil
 	})
+}
+
+func (s *scenario) secret(name, key string) string {
+	s.t.Helper()
+	secret, err := s.client.CoreV1().Secrets(s.namespace).Get(s.t.Context(), name, metav1.GetOptions{})
+	check(s.t, err)
+	return string(secret.Data[key])
 }
 
 func (s *scenario) deletePod(name string) {

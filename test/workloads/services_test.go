@@ -16,7 +16,7 @@ func TestModelAndApp(t *testing.T) {
 			Weights  string
 			ReadOnly bool
 		}
-		if err := s.request(30080, "/predict", "", &answer); err != nil {
+		if err := s.atNodePort(30080).get("/predict", &answer); err != nil {
 			return "", err
 		}
 		if !answer.ReadOnly {

@@ -4,43 +4,17 @@ package workloads
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"time"
-)
 
-// request asks a node port once, on a new connection, and decodes the JSON answer. With a body it is a POST.
-func (n *node) request(port int, path, body string, answer any) error {
-	method := http.MethodGet
-	if body != "" {
-		method = http.MethodPost
-	}
-	request, err := http.NewRequest(method, fmt.Sprintf("http://%s:%d%s", nodeAddress, port, path), strings.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	client := http.Client{Timeout: 3 * time.Minute, Transport: &http.Transport{DialContext: n.dial, DisableKeepAlives: true}}
-	response, err := client.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	if err != nil {
-		return err
-	}
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s: %s", response.Status, text)
-	}
-	return json.Unmarshal(text, answer)
-}
+	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+)
 
 // A sender makes one request, and returns the text of the answer.
 type sender func() (string, error)
@@ -54,6 +28,8 @@ type traffic struct {
 	mutex    sync.Mutex
 	answers  []string
 	failures []error
+	// history holds each change of the namespace's endpoints, to set beside the time of a failure.
+	history []string
 }
 
 func (s *scenario) startTraffic(clients int, send sender) *traffic {
@@ -67,15 +43,34 @@ func (s *scenario) startTraffic(clients int, send sender) *traffic {
 			}
 		})
 	}
+	changes, err := s.client.DiscoveryV1().EndpointSlices(s.namespace).Watch(ctx, metav1.ListOptions{})
+	check(s.t, err)
+	traffic.clients.Go(func() {
+		for change := range changes.ResultChan() {
+			if slice, ok := change.Object.(*discoveryv1.EndpointSlice); ok {
+				traffic.history = append(traffic.history, describeEndpoints(slice))
+			}
+		}
+	})
 	s.t.Cleanup(traffic.clients.Wait)
 	return traffic
+}
+
+func describeEndpoints(slice *discoveryv1.EndpointSlice) string {
+	var ready []string
+	for _, endpoint := range slice.Endpoints {
+		if ptr.Deref(endpoint.Conditions.Ready, true) {
+			ready = append(ready, endpoint.TargetRef.Name)
+		}
+	}
+	return fmt.Sprintf("%s: Service %s has %v", time.Now().Format(time.StampMilli), slice.Labels[discoveryv1.LabelServiceName], ready)
 }
 
 func (t *traffic) record(answer string, err error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if err != nil {
-		t.failures = append(t.failures, fmt.Errorf("%s: %w", time.Now().Format(time.TimeOnly), err))
+		t.failures = append(t.failures, fmt.Errorf("%s: %w", time.Now().Format(time.StampMilli), err))
 	} else {
 		t.answers = append(t.answers, answer)
 	}
@@ -114,7 +109,7 @@ func (t *traffic) requireNoneDropped() {
 	t.s.t.Helper()
 	t.stop()
 	if len(t.failures) > 0 {
-		t.s.t.Fatal("requests were dropped")
+		t.s.t.Fatalf("requests were dropped; the ready endpoints were:\n%s", strings.Join(t.history, "\n"))
 	}
 }
 

@@ -12,6 +12,10 @@ while read -r _ target type _; do
 	case $type in cgroup*) mount -o remount,bind,ro "$target" ;; esac
 done <<<"$(</proc/self/mounts)"
 for dir in /run /var/lib /var/log; do mount -t tmpfs tmpfs "$dir"; done
+# Images are unpacked into memory, but their archives, which nothing reads again, stay on the disk.
+archives=/var/lib/containerd/io.containerd.content.v1.content
+mkdir --parents archives $archives
+mount --bind archives $archives
 mount --make-rshared /
 hostname node
 
