@@ -55,6 +55,7 @@ func TestRollbackNeedsNoFileAndPassesTheChecks(t *testing.T) {
 func TestRollbackOnFailureReturnsToTheLastGoodRevision(t *testing.T) {
 	f := setup(t)
 	f.Stack(`apps: {web: {image: registry.example/crash:1}}`)
+	// Stopping the pods of the failed install is revision 2.
 	f.Run("deploy", "--rollback-on-failure").Exits(4).Says("Not rolled back")
 	f.MustRun("deploy", "--set", "apps.web.image=registry.example/web:2")
 	f.Run("deploy", "--set", "apps.web.image=registry.example/crash:3").Exits(4)
