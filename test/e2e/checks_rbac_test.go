@@ -50,6 +50,7 @@ const rbacStack = `
 	apps:
 	  web: {image: "web:1", nodePort: %d, autoscale: {maxReplicas: 2}, resources: {requests: {cpu: 10m}}}
 	  api: {image: api}
+	jobs: {migrate: {image: "migrate:1"}}
 	kafka: {events: {brokers: 2, quorum: 1, storage: {size: 1Gi}}}`
 
 func TestTheLeastRoleRunsTheWholeLifeCycle(t *testing.T) {
@@ -60,7 +61,7 @@ func TestTheLeastRoleRunsTheWholeLifeCycle(t *testing.T) {
 	var requests []sandbox.Request
 	for _, args := range [][]string{
 		{"deploy"},
-		{"deploy", "--set", "apps.api.image=api:2"},
+		{"deploy", "--set", "apps.api.image=api:2", "--set", "jobs.migrate.image=migrate:2"},
 		{"scale", harness.Release, "api=2"},
 		{"rollback", harness.Release},
 		{"status"},

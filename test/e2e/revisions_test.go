@@ -140,8 +140,8 @@ func TestDataOutlivesItsComponentAndItsRelease(t *testing.T) {
 	all := []string{"data-events-broker-0", "data-events-controller-0", "ml-models"}
 
 	f.Stack(`models: {iris: {image: registry.example/iris:1, version: v1}}`)
-	f.Run("deploy").Exits(3).Says("This removes the storage of events", "--yes").WroteNothing()
-	f.Run("deploy", "--set", "apps.events.image=registry.example/events:1").Exits(3).Says("This removes events").WroteNothing()
+	f.Run("deploy").Exits(3).Says("This removes events", "--yes").WroteNothing()
+	f.Run("deploy", "--set", "apps.events.image=registry.example/events:1").Exits(3).Says("This removes the storage of events").WroteNothing()
 	f.MustRun("deploy", "--dry-run").Says("This removes events", "needs --yes")
 	terminal := f.Terminal("deploy")
 	terminal.Expect("This removes events")

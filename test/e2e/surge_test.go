@@ -1,7 +1,11 @@
 package e2e
 
 import (
+	"errors"
+	"slices"
 	"testing"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mlplat/kubectl-mlplat/test/harness"
 )
@@ -87,6 +91,13 @@ func TestAFailedFirstInstallSaysWhichCardsItHolds(t *testing.T) {
 	f := setup(t)
 	onCards(f, 3)(`q: {model: m, pods: 2, accelerators: 2}`)
 	editor := f.As(f.Editor())
+	editor.MustRun("deploy", "--wait=false")
+	f.Eventually(func() error {
+		if !slices.ContainsFunc(f.Pods(""), func(pod corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
+			return errors.New("no pod has a node yet")
+		}
+		return nil
+	})
 	editor.Run("deploy", "--timeout=5s").Exits(4).Says("StatefulSet/q-0 holds 2 nvidia.com/gpu", "1 of 2 pods placed", "mlplat stop shop q")
 	editor.Run("deploy", "--timeout=2s", "--rollback-on-failure").Exits(4).Says("Stopped the pods of q")
 	scaleWantPods(f, "", 0)
