@@ -128,8 +128,8 @@ func totalOfNodes(rows []NodeRow) *NodeRow {
 	zero := MeasuredRoom{Room: roomOf(0, 0), Usage: measured(0, true)}
 	total := &NodeRow{Accelerators: map[corev1.ResourceName]Room{}, CPU: zero, Memory: zero, Pods: zero.Room}
 	for _, row := range rows {
-		total.CPU = MeasuredRoom{total.CPU.Plus(row.CPU.Room), total.CPU.Usage.plus(row.CPU.Usage)}
-		total.Memory = MeasuredRoom{total.Memory.Plus(row.Memory.Room), total.Memory.Usage.plus(row.Memory.Usage)}
+		total.CPU = MeasuredRoom{total.CPU.Plus(row.CPU.Room), total.CPU.plus(row.CPU.Usage)}
+		total.Memory = MeasuredRoom{total.Memory.Plus(row.Memory.Room), total.Memory.plus(row.Memory.Usage)}
 		total.Pods = total.Pods.Plus(row.Pods)
 		for name, room := range row.Accelerators {
 			total.addDevices(name, room)
