@@ -10,9 +10,6 @@ import (
 func TestSurge(t *testing.T) {
 	forEachEngine(t, "guarded.yaml", func(t *testing.T, s *scenario, front endpoint) {
 		testUpdates(t, s, front)
-		if strings.HasSuffix(t.Name(), "/sglang") {
-			return // test cannot send a request to one of SGLang's decode instances alone.
-		}
 
 		t.Log("test names an instance that is ready, but answers with errors.")
 		s.set("llms.chat.decode.env.REVISION=faulty")
@@ -21,9 +18,21 @@ func TestSurge(t *testing.T) {
 	})
 }
 
+func TestBlueGreen(t *testing.T) {
+	forEachEngine(t, "guarded.yaml", func(t *testing.T, s *scenario, front endpoint) {
+		s.set("llms.chat.strategy.type=BlueGreen", "llms.chat.verify=true", "llms.chat.decode.pods=2")
+		answers := testUpdates(t, s, front, "faulty")
+		for _, answer := range answers {
+			if strings.Contains(answer, "@first") && strings.Contains(answer, "@second") {
+				t.Fatalf("an old and a new instance worked together: %s", answer)
+			}
+		}
+	})
+}
+
 // testUpdates deploys one prefill and one decode instance with a key. Under steady requests, it updates them once well
-// and then badly, to a revision that crashes.
-func testUpdates(t *testing.T, s *scenario, front endpoint) {
+// and then badly: to a revision that crashes, and to each of the others given. It returns every answer.
+func testUpdates(t *testing.T, s *scenario, front endpoint, badRevisions ...string) []string {
 	s.deploy()
 	chat := front.withKey(s.secret("llm", "token")).chat("stand-in")
 	s.awaitAnswer(chat)
@@ -41,14 +50,17 @@ func testUpdates(t *testing.T, s *scenario, front endpoint) {
 	s.awaitPods("", pods)
 	traffic.await("@second")
 
-	t.Log("Nor does a broken one.")
-	serving := s.lives("")
-	failed := s.mlplat(4, s.deployArgs("--set", "llms.chat.env.REVISION=broken", "--rollback-on-failure")...)
-	requireText(t, failed.stderr, "this revision cannot")
-	s.awaitPods("", pods)
-	s.requireUndisturbed(serving)
-	traffic.await("@second")
+	for _, revision := range append(badRevisions, "broken") {
+		t.Logf("Nor does a %s one.", revision)
+		serving := s.lives("")
+		failed := s.mlplat(4, s.deployArgs("--set", "llms.chat.env.REVISION="+revision, "--rollback-on-failure")...)
+		requireText(t, failed.stderr, "this revision cannot")
+		s.awaitPods("", pods)
+		s.requireUndisturbed(serving)
+		traffic.await("@second")
+	}
 	traffic.requireNoneDropped()
+	return traffic.answers
 }
 
 func requireKeyIsChecked(t *testing.T, front endpoint, model string) {
