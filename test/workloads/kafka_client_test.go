@@ -75,6 +75,22 @@ func (k kafkaClient) awaitInSync(topic string) (partitions []partition) {
 	return partitions
 }
 
+func (k kafkaClient) awaitSettings(topic string, want map[string]string) {
+	k.s.t.Helper()
+	k.s.eventually("the settings of "+topic, func() error {
+		var settings map[string]string
+		if err := k.s.atNodePort(k.port).get("/settings?topic="+topic, &settings); err != nil {
+			return err
+		}
+		for name, value := range want {
+			if settings[name] != value {
+				return fmt.Errorf("%s is %q, want %q", name, settings[name], value)
+			}
+		}
+		return nil
+	})
+}
+
 func (k kafkaClient) produce(topic string, partition int64, value string) error {
 	return k.s.atNodePort(k.port).get(fmt.Sprintf("/produce?topic=%s&partition=%d&value=%s", topic, partition, value), new(any))
 }

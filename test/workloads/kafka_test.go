@@ -26,9 +26,12 @@ func testKafka(t *testing.T, mode, quorum string, kafka image) {
 	t.Log("A client that knows only its injected endpoint produces and consumes.")
 	s.deploy("--on-conflict=auto")
 	inside.awaitBrokers(3)
+	requireText(t, s.kubectl("logs", "events-broker-0").stdout, "Kafka startTimeMs")
 	inside.create("orders")
 	orders := inside.produceToEachPartition("orders", "first")
 	inside.requireMessages("orders", orders)
+
+	testTopics(t, s, inside)
 
 	t.Log("No acknowledged message is lost when pods are deleted, killed or rolled.")
 	traffic := s.startTraffic(2, inside.producer("orders"))
@@ -79,6 +82,26 @@ func testKafka(t *testing.T, mode, quorum string, kafka image) {
 	inside.awaitBrokers(4)
 	inside.requireMessages("orders", orders)
 	inside.requireMessages("refunds", refunds)
+}
+
+func testTopics(t *testing.T, s *scenario, client kafkaClient) {
+	const topic, key = "audit.log", `kafka.events.topics.audit\.log`
+	t.Log("A declared topic exists before its consumer starts.")
+	var first []string
+	check(t, s.atNodePort(client.port).get("/first_topics", &first))
+	if !slices.Contains(first, topic) {
+		t.Fatalf("the client found only %v", first)
+	}
+	client.awaitSettings(topic, map[string]string{"cleanup.policy": "compact,delete", "retention.ms": "86400000"})
+
+	t.Log("Kafka's objection to a setting is in the deploy's error.")
+	requireText(t, s.mlplat(4, s.deployArgs("--set", key+`.config.no\.such=1`)...).stderr, "Unknown topic config name: no.such")
+
+	t.Log("The topic grows, and a setting that leaves the file returns to its default.")
+	s.set(fmt.Sprint(key, ".partitions=", partitionCount), key+`.config.retention\.ms=null`)
+	s.deploy()
+	client.awaitInSync(topic)
+	client.awaitSettings(topic, map[string]string{"cleanup.policy": "compact,delete", "retention.ms": "604800000"})
 }
 
 // replace ends a pod's container in the given way, and waits until the next one is ready.

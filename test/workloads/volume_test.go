@@ -40,7 +40,7 @@ func (s *scenario) volume(name string) string {
 		Spec: corev1.PersistentVolumeSpec{
 			StorageClassName:       s.namespace,
 			Capacity:               corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Ti")},
-			AccessModes:            []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			AccessModes:            []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce, corev1.ReadWriteMany},
 			PersistentVolumeSource: corev1.PersistentVolumeSource{Local: &corev1.LocalVolumeSource{Path: dir}},
 			NodeAffinity: &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{
 				NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{{

@@ -12,7 +12,7 @@ cat >"$SCRATCH/pom.xml" <<POM
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>test</groupId><artifactId>kafka</artifactId><version>0</version>
-  <dependencies>$(dependency org.apache.kafka kafka_2.13 "$1") $logging</dependencies>
+  <dependencies>$(for jar in kafka_2.13 kafka-tools; do dependency org.apache.kafka $jar "$1"; done) $logging</dependencies>
 </project>
 POM
 # conda's Java brings its own certificate authorities; trust the machine's, as every other download here does.

@@ -4,6 +4,8 @@ kafka:
   events:
     brokers: 3
     external: {nodePorts: [31090, 31091, 31092]}
+    topics:
+      audit.log: {partitions: 2, config: {cleanup.policy: "compact,delete", retention.ms: 86400000}}
     env:
       # Seven JVMs share the machine.
       KAFKA_JVM_PERFORMANCE_OPTS: -XX:+UseSerialGC -XX:TieredStopAtLevel=1

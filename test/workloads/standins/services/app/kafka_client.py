@@ -6,7 +6,7 @@ import time
 from functools import cache
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
 from serving import serve
 
 BOOTSTRAP = {"bootstrap.servers": os.environ["EVENTS_ENDPOINT"]}
@@ -28,6 +28,17 @@ def create(topic: str, partitions: str) -> None:
 def partitions(topic: str) -> list[dict[str, int]]:
     found = AdminClient(BOOTSTRAP).list_topics(timeout=TIMEOUT).topics[topic].partitions
     return [{"leader": p.leader, "inSync": len(p.isrs)} for _, p in sorted(found.items())]
+
+
+def settings(topic: str) -> dict[str, str]:
+    admin, resource = AdminClient(BOOTSTRAP), ConfigResource("topic", topic)
+    return {name: entry.value for name, entry in admin.describe_configs([resource])[resource].result(TIMEOUT).items()}
+
+
+@cache
+def first_topics() -> list[str]:
+    """The topics that existed when this program started."""
+    return list(AdminClient(BOOTSTRAP).list_topics(timeout=TIMEOUT).topics)
 
 
 @cache
@@ -68,4 +79,6 @@ def consume(topic: str) -> list[str]:
 
 
 signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
-serve({f"/{route.__name__}": route for route in (brokers, create, partitions, produce, consume)})
+first_topics()
+routes = (brokers, create, partitions, settings, first_topics, produce, consume)
+serve({f"/{route.__name__}": route for route in routes})
