@@ -28,11 +28,6 @@ type listener struct {
 	scheme, healthPath string
 }
 
-// TakesRequests reports whether some workload of a component has a port to test.
-func TakesRequests(b *bundle.Bundle, component string) bool {
-	return len(targetsOf(b, b.Component(component), nil)) > 0
-}
-
 func targetsOf(b *bundle.Bundle, component *bundle.Component, pods []corev1.Pod) []target {
 	var targets, routers []target
 	for _, object := range b.Objects {
