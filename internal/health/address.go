@@ -43,7 +43,9 @@ func addressesOf(b *bundle.Bundle, live []*unstructured.Unstructured) map[string
 		var found []Address
 		switch observed := cmp.Or(current[ref], object.Manifest); ref.Kind {
 		case kinds.Service:
-			found = decodeAddresses(object.Manifest, observed, serviceAddresses)
+			if serviceType, _, _ := unstructured.NestedString(object.Manifest.Object, "spec", "type"); serviceType == string(corev1.ServiceTypeLoadBalancer) {
+				found = decodeAddresses(object.Manifest, observed, loadBalancerAddresses)
+			}
 		case kinds.Ingress:
 			found = decodeAddresses(object.Manifest, observed, ingressAddresses)
 		case kinds.HTTPRoute:
@@ -66,8 +68,8 @@ func decodeAddresses[T any](planned, live *unstructured.Unstructured, list func(
 	return list(typed)
 }
 
-func serviceAddresses(service *corev1.Service) []Address {
-	if service.Spec.Type != corev1.ServiceTypeLoadBalancer || len(service.Spec.Ports) == 0 {
+func loadBalancerAddresses(service *corev1.Service) []Address {
+	if len(service.Spec.Ports) == 0 {
 		return nil
 	}
 	var addresses []Address

@@ -43,7 +43,7 @@ func (t *Tracker) AwaitSettled(ctx context.Context, workloads []bundle.Ref) erro
 	t.mu.Lock()
 	for _, ref := range workloads {
 		if r := t.view.rollouts[ref]; r != nil {
-			for _, set := range r.PodSets {
+			for _, set := range r.PodSets() {
 				wanted[set.ID] = set.Replicas
 			}
 		}

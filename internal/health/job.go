@@ -20,7 +20,7 @@ func (v *view) expectJob(job bundle.Object) {
 	v.jobs[ref] = kinds.SpecDigest(job.Manifest)
 	if job.Result == bundle.JobSucceeded {
 		sets, _ := kinds.PodSets(job.Manifest) // it has run, so it can be read
-		v.rollouts[ref] = &kinds.Rollout{Ref: ref, PodSets: sets}
+		v.rollouts[ref] = &kinds.Rollout{Ref: ref, PodSets: func() []kinds.PodSet { return sets }}
 	}
 }
 

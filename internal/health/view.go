@@ -177,7 +177,7 @@ func (v *view) newReplicaSet(r *kinds.Rollout) *appsv1.ReplicaSet {
 		template := replicaSet.Spec.Template
 		template.Labels = maps.Clone(template.Labels)
 		delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
-		if equality.Semantic.DeepEqual(template, r.PodSets[0].Template) {
+		if equality.Semantic.DeepEqual(template, r.PodSets()[0].Template) {
 			return replicaSet
 		}
 	}

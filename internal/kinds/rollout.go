@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -20,7 +21,8 @@ import (
 type Rollout struct {
 	Metadata `json:"metadata"`
 	Spec     struct {
-		Paused bool `json:"paused"`
+		Paused   bool   `json:"paused"`
+		Replicas *int32 `json:"replicas"`
 	} `json:"spec"`
 	Status struct {
 		ObservedGeneration int64              `json:"observedGeneration"`
@@ -32,8 +34,9 @@ type Rollout struct {
 		Ready int32 `json:"ready"`
 	} `json:"status"`
 
-	Ref     bundle.Ref `json:"-"`
-	PodSets []PodSet   `json:"-"`
+	Ref bundle.Ref `json:"-"`
+	// PodSets converts the pod templates on first use, which is most of the cost of reading a workload.
+	PodSets func() []PodSet `json:"-"`
 	// Remaining says what is left to do. It is empty once the rollout has finished.
 	Remaining string `json:"-"`
 }
@@ -57,14 +60,20 @@ type Metadata struct {
 // RolloutOf reads a live workload. One that cannot be read has the error as what remains.
 func RolloutOf(workload *unstructured.Unstructured) *Rollout {
 	ref := bundle.RefOf(workload)
+	podSets := sync.OnceValues(func() ([]PodSet, error) { return PodSets(workload) })
 	r, err := bundle.As[Rollout](workload)
-	if err == nil {
-		r.PodSets, err = PodSets(workload)
+	// The server has validated what it can scale, and Pods needs no template to count it.
+	if err == nil && !Of(ref.Kind).Scalable {
+		_, err = podSets()
 	}
 	if err != nil {
-		return &Rollout{Ref: ref, Remaining: err.Error()}
+		return &Rollout{Ref: ref, Remaining: err.Error(), PodSets: func() []PodSet { return nil }}
 	}
 	r.Ref = ref
+	r.PodSets = func() []PodSet {
+		sets, _ := podSets()
+		return sets
+	}
 	if counts := Of(ref.Kind).counts; counts != nil {
 		counts(r, workload)
 	}
@@ -83,7 +92,12 @@ func RolloutOf(workload *unstructured.Unstructured) *Rollout {
 func (r *Rollout) Done() bool { return r.Remaining == "" }
 
 // Pods is how many pods the spec asks for.
-func (r *Rollout) Pods() int32 { return int32(CountPods(r.PodSets)) }
+func (r *Rollout) Pods() int32 {
+	if Of(r.Ref.Kind).Scalable && r.Spec.Replicas != nil {
+		return *r.Spec.Replicas
+	}
+	return int32(CountPods(r.PodSets()))
+}
 
 // Observed reports whether the status describes the current spec. A Job's always does, since its spec is fixed.
 func (r *Rollout) Observed() bool {
