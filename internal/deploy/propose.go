@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
@@ -19,6 +21,8 @@ type proposal struct {
 	checked   check.Result
 	// record is the revision to store. It is nil if there is nothing to change, and for a delete.
 	record *release.Revision
+	// recordSecret is its stored form.
+	recordSecret *corev1.Secret
 }
 
 // propose reads the release and the cluster, and plans until the checks ask for nothing more. It writes nothing.
@@ -61,6 +65,11 @@ func (r *run) planGoal(ctx context.Context, g *goal, checks []check.Check) (*pro
 		if p.record, err = r.recordOf(ctx, g, p.plan); err != nil {
 			return nil, err
 		}
+		if p.record != nil {
+			if p.recordSecret, err = p.record.Secret(); err != nil {
+				return nil, exit.With(exit.Refused, err)
+			}
+		}
 		if p.checked, err = r.check(ctx, p, checks); err != nil {
 			return nil, err
 		}
@@ -83,10 +92,7 @@ func (r *run) check(ctx context.Context, p *proposal, checks []check.Check) (che
 		Collisions: p.ports.collisions, PortsUnknown: p.ports.unknown, DropsRecords: p.isDelete(), RollsBack: p.returnsTo != 0,
 	}
 	if p.record != nil {
-		var err error
-		if input.Record, err = p.record.Secret(); err != nil {
-			return check.Result{}, exit.With(exit.Refused, err)
-		}
+		input.Record = p.recordSecret
 		input.DropsRecords = len(p.history.Expired(p.lastGood())) > 0
 		input.SpareRecord = p.spareRevision() != 0
 	}

@@ -83,7 +83,7 @@ func (g *goal) spareRevision() int {
 func (r *run) storeRecord(ctx context.Context, p *proposal) error {
 	ctx, cancel := r.withRetryTime(ctx)
 	defer cancel()
-	err := kube.RetryWhileQuotaLags(ctx, false, func() error { return r.store.Append(ctx, p.history, p.record) })
+	err := kube.RetryWhileQuotaLags(ctx, false, func() error { return r.store.Append(ctx, p.history, p.recordSecret) })
 	if !kube.IsOverQuota(err) {
 		return err
 	}
@@ -95,7 +95,7 @@ func (r *run) storeRecord(ctx context.Context, p *proposal) error {
 		return err
 	}
 	r.Console.Notef("Removed revision %d from the history: a quota on Secrets had no room for revision %d.", spare, p.record.Number)
-	return kube.RetryWhileQuotaLags(ctx, true, func() error { return r.store.Create(ctx, p.record) })
+	return kube.RetryWhileQuotaLags(ctx, true, func() error { return r.store.Create(ctx, p.recordSecret) })
 }
 
 // outcomeOf says how far a run got.

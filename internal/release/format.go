@@ -1,12 +1,7 @@
 package release
 
 import (
-	"bytes"
-	"compress/gzip"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,8 +19,6 @@ const (
 	labelOutcome  = bundle.KeyPrefix + "outcome"
 	keyFormat     = "format"
 	keyRevision   = "revision.json.gz"
-	// maxDecodedSize keeps a damaged or hostile record from filling the memory.
-	maxDecodedSize = 256 << 20
 )
 
 // SecretName is the name of the Secret that holds a revision.
@@ -35,13 +28,12 @@ func SecretName(release string, number int) string {
 
 // Secret returns the stored form of the revision.
 func (r *Revision) Secret() (*corev1.Secret, error) {
-	var compressed bytes.Buffer
-	writer := gzip.NewWriter(&compressed)
-	if err := errors.Join(json.NewEncoder(writer).Encode(r), writer.Close()); err != nil {
+	compressed, err := compress(r)
+	if err != nil {
 		return nil, fmt.Errorf("encoding revision %d: %w", r.Number, err)
 	}
-	if compressed.Len() >= corev1.MaxSecretSize {
-		return nil, fmt.Errorf("the release's record takes %d KiB and a Secret holds 1024; split the stack into several releases", compressed.Len()>>10)
+	if len(compressed) >= corev1.MaxSecretSize {
+		return nil, fmt.Errorf("the release's record takes %d KiB and a Secret holds 1024; split the stack into several releases", len(compressed)>>10)
 	}
 	return &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{
@@ -56,30 +48,7 @@ func (r *Revision) Secret() (*corev1.Secret, error) {
 			},
 		},
 		Type: secretType,
-		Data: map[string][]byte{keyFormat: []byte(strconv.Itoa(format)), keyRevision: compressed.Bytes()},
+		Data: map[string][]byte{keyFormat: []byte(strconv.Itoa(format)), keyRevision: compressed},
 	}, nil
 }
 
-func (r *Revision) whole() bool {
-	if r.Bundle == nil {
-		return false
-	}
-	for _, object := range r.Bundle.Objects {
-		if object.Manifest == nil {
-			return false
-		}
-	}
-	return true
-}
-
-func decompress(data []byte, into *Revision) error {
-	reader, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return err
-	}
-	text, err := io.ReadAll(io.LimitReader(reader, maxDecodedSize))
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, into)
-}

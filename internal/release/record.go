@@ -72,8 +72,8 @@ func (r Record) Open() (*Revision, error) {
 	if err == nil && stored > format {
 		return nil, fmt.Errorf("revision %d of release %s is in format %d, and this plugin reads up to format %d; upgrade kubectl mlplat", r.Number, r.Release, stored, format)
 	}
-	revision := &Revision{Outcome: r.Outcome}
-	if err != nil || decompress(r.data[keyRevision], revision) != nil || !revision.whole() {
+	revision, damage := decompress(r.data[keyRevision])
+	if err != nil || damage != nil {
 		return nil, fmt.Errorf("revision %d of release %s is damaged; delete Secret %s in namespace %s to go on from the one before",
 			r.Number, r.Release, SecretName(r.Release, r.Number), r.Namespace)
 	}
@@ -81,7 +81,7 @@ func (r Record) Open() (*Revision, error) {
 		return nil, &copyError{record: r, original: b, secrets: []string{SecretName(r.Release, r.Number)}}
 	}
 	// Later writes find the Secret by this number, also if it was restored under another.
-	revision.Number = r.Number
+	revision.Number, revision.Outcome = r.Number, r.Outcome
 	revision.Bundle.SetJobResults(decodeJobResults(r.jobs))
 	return revision, nil
 }

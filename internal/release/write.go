@@ -16,13 +16,9 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/redact"
 )
 
-// Create stores a new revision. It fails if another run has taken that number.
-func (s Store) Create(ctx context.Context, revision *Revision) error {
-	secret, err := revision.Secret()
-	if err != nil {
-		return err
-	}
-	_, err = s.secrets().Create(ctx, secret, metav1.CreateOptions{FieldManager: kube.FieldManager})
+// Create stores the Secret of a new revision. It fails if another run has taken that number.
+func (s Store) Create(ctx context.Context, secret *corev1.Secret) error {
+	_, err := s.secrets().Create(ctx, secret, metav1.CreateOptions{FieldManager: kube.FieldManager})
 	if apierrors.IsAlreadyExists(err) {
 		// A repeated request finds what its first attempt stored.
 		if found, readErr := s.secrets().Get(ctx, secret.Name, metav1.GetOptions{}); readErr == nil && isSameRecord(found, secret) {
@@ -35,7 +31,7 @@ func (s Store) Create(ctx context.Context, revision *Revision) error {
 		refusal.ErrStatus.Message = redact.Values(secret.Data[keyRevision])(refusal.ErrStatus.Message)
 	}
 	if err != nil {
-		return fmt.Errorf("recording revision %d: %w", revision.Number, err)
+		return fmt.Errorf("recording revision %s: %w", secret.Labels[labelRevision], err)
 	}
 	return nil
 }
