@@ -94,6 +94,8 @@ type Memory struct {
 	Renewals map[string]int
 	// SameInput means that what is rendered is the very input that settled all this.
 	SameInput bool
+	// Needless names components that the caller will not look at. A renderer may leave them out.
+	Needless map[string]bool
 }
 
 // Origin is the place in the user's input that something came from.

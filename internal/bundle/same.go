@@ -40,3 +40,30 @@ func SameAt(a, b *unstructured.Unstructured, path ...string) bool {
 func (b *Bundle) HasManifestsOf(other *Bundle) bool {
 	return slices.EqualFunc(b.Objects, other.Objects, func(ours, theirs Object) bool { return Same(ours.Manifest, theirs.Manifest) })
 }
+
+// SameComponents names the components that have the same manifests, in the same order, in both bundles.
+func (b *Bundle) SameComponents(other *Bundle) map[string]bool {
+	ours, theirs := b.manifestsByComponent(), other.manifestsByComponent()
+	same := map[string]bool{}
+	for name, manifests := range ours {
+		if slices.EqualFunc(manifests, theirs[name], Same) {
+			same[name] = true
+		}
+	}
+	return same
+}
+
+func (b *Bundle) manifestsByComponent() map[string][]*unstructured.Unstructured {
+	manifests := map[string][]*unstructured.Unstructured{}
+	for _, object := range b.Objects {
+		manifests[object.Component] = append(manifests[object.Component], object.Manifest)
+	}
+	return manifests
+}
+
+// WithoutObjectsOf returns a copy of the bundle that lacks the objects of some components.
+func (b *Bundle) WithoutObjectsOf(components map[string]bool) *Bundle {
+	rest := *b
+	rest.Objects = slices.DeleteFunc(slices.Clone(b.Objects), func(object Object) bool { return components[object.Component] })
+	return &rest
+}

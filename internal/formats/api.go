@@ -9,7 +9,7 @@ import (
 
 // WithAPIs returns a revision's bundle in which each LLM says how to ask it. Older revisions have that only in their settings.
 func WithAPIs(revision *release.Revision) *bundle.Bundle {
-	rendered, err := renderAgain(revision, Restore)
+	rendered, err := renderAgain(revision)
 	if err != nil {
 		// Whatever can be tested without the settings still is.
 		return revision.Bundle

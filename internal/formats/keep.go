@@ -23,7 +23,7 @@ func KeepInstalled(input source.Source, last *release.Revision, take ...upgrade.
 
 // NewerDefaults lists the components of a revision that this version would render otherwise.
 func NewerDefaults(revision *release.Revision) ([]upgrade.Waiting, error) {
-	rendered, err := renderAgain(revision, Restore)
+	rendered, err := renderAgain(revision)
 	if err != nil {
 		return nil, err
 	}
@@ -31,8 +31,8 @@ func NewerDefaults(revision *release.Revision) ([]upgrade.Waiting, error) {
 }
 
 // renderAgain returns what this version makes of a revision's input.
-func renderAgain(revision *release.Revision, restore func(release.Input) (source.Source, error)) (*bundle.Bundle, error) {
-	restored, err := restore(revision.Input)
+func renderAgain(revision *release.Revision) (*bundle.Bundle, error) {
+	restored, err := Restore(revision.Input)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (k keeping) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 	if err != nil || after.HasManifestsOf(k.last.Bundle) {
 		return after, err
 	}
-	before, lastErr := k.renderLast()
+	stored, before, lastErr := k.renderLast(after.SameComponents(k.last.Bundle))
 	if lastErr != nil {
 		// A deploy is the only way to correct settings that this version rejects, so it must go on.
 		after.Warnings = append(after.Warnings, fmt.Sprintf(
@@ -64,7 +64,7 @@ func (k keeping) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 			return nil, err
 		}
 	}
-	return upgrade.Hold(upgrade.Renderings{Stored: k.last.Bundle, Before: before, After: after}, k.take...), nil
+	return upgrade.Hold(upgrade.Renderings{Stored: stored, Before: before, After: after}, k.take...), nil
 }
 
 // copiesAsRenderedIn gives the installed copies this version's digests, so that only the user's changes make a new one.
@@ -78,16 +78,34 @@ func (k keeping) copiesAsRenderedIn(before *bundle.Bundle) map[string]bundle.Cop
 	return copies
 }
 
-func (k keeping) renderLast() (*bundle.Bundle, error) {
+// renderLast returns the last revision's bundle, and what this version makes of its input. While the two agree on
+// the components that change, no newer default can get in, and both leave out the objects of the unchanged ones.
+func (k keeping) renderLast(unchanged map[string]bool) (stored, before *bundle.Bundle, err error) {
+	baseline, err := k.baseline()
+	if err != nil {
+		return nil, nil, err
+	}
+	whole, changing := k.last.Bundle.MemoryOfSameInput(), k.last.Bundle.MemoryOfSameInput()
+	changing.Needless = unchanged
+	if before, err = baseline.Render(changing); err == nil {
+		stored, before = k.last.Bundle.WithoutObjectsOf(unchanged), before.WithoutObjectsOf(unchanged)
+		if stored.HasManifestsOf(before) {
+			return stored, before, nil
+		}
+	}
+	before, err = baseline.Render(whole)
+	return k.last.Bundle, before, err
+}
+
+func (k keeping) baseline() (source.Source, error) {
 	input, err := k.Record()
 	if err != nil {
 		return nil, err
 	}
-	restore := Restore
 	if baseliner, ok := k.Source.(source.Baseliner); ok && input.Kind == k.last.Input.Kind {
-		restore = baseliner.Baseline
+		return baseliner.Baseline(k.last.Input)
 	}
-	return renderAgain(k.last, restore)
+	return Restore(k.last.Input)
 }
 
 func (k keeping) Recall(ctx context.Context, client *kube.Client, situation source.Situation, memory bundle.Memory) (_ source.Source, _ bundle.Memory, err error) {

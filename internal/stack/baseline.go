@@ -22,18 +22,24 @@ func (s *stackSource) Baseline(last release.Input) (source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes, err := changesBetween(cfg, s.cfg)
+	values, err := asValues(cfg)
+	if err != nil {
+		return nil, err
+	}
+	current, err := asValues(s.cfg)
 	if err != nil {
 		return nil, err
 	}
 	// An image that the user newly names is their change, even if it is the default by now.
-	cfg, err = cfg.edited(func(values map[string]any) {
-		for _, change := range changes {
-			if settings, key := parentOf(values, change.Path); key == "image" && settings != nil && settings[key] == nil {
-				settings[key] = unknownImage
-			}
+	edited := false
+	for _, change := range changesBelow(nil, values, current) {
+		if settings, key := parentOf(values, change.Path); key == "image" && settings != nil && settings[key] == nil {
+			settings[key], edited = unknownImage, true
 		}
-	})
+	}
+	if edited {
+		cfg, err = fromValues(values)
+	}
 	return &stackSource{cfg: cfg}, err
 }
 
@@ -62,17 +68,23 @@ func (s *stackSource) deployed(last release.Input) (*Config, error) {
 // resolvedAgain replaces earlier defaults with today's. A revision does not say which of its values were typed,
 // so a value counts as a default if it is absent or once was one, and the new input leaves its key out.
 func (c *Config) resolvedAgain(defaults component.Defaults, typed component.Places) (*Config, error) {
+	values, err := asValues(c)
+	if err != nil {
+		return nil, err
+	}
 	var untyped []string
-	resolved, err := c.edited(func(values map[string]any) {
-		for path, earlier := range defaults {
-			settings, key := parentOf(values, path)
-			wasDefault := settings[key] == nil || slices.Contains(earlier, fmt.Sprint(settings[key]))
-			if settings != nil && wasDefault && !typed.Has(path) {
-				delete(settings, key)
-				untyped = append(untyped, path)
-			}
+	for path, earlier := range defaults {
+		settings, key := parentOf(values, path)
+		wasDefault := settings[key] == nil || slices.Contains(earlier, fmt.Sprint(settings[key]))
+		if settings != nil && wasDefault && !typed.Has(path) {
+			delete(settings, key)
+			untyped = append(untyped, path)
 		}
-	})
+	}
+	if len(untyped) == 0 {
+		return c, nil
+	}
+	resolved, err := fromValues(values)
 	if err != nil {
 		return nil, err
 	}
@@ -82,22 +94,16 @@ func (c *Config) resolvedAgain(defaults component.Defaults, typed component.Plac
 		return nil, err
 	}
 	// Only these keys are taken over. Inheriting a second time repeats patches, and refills the lists that the user emptied.
-	return c.edited(func(values map[string]any) {
-		for _, path := range untyped {
-			from, key := parentOf(today, path)
-			to, _ := parentOf(values, path)
-			to[key] = from[key]
-		}
-	})
+	for _, path := range untyped {
+		from, key := parentOf(today, path)
+		to, _ := parentOf(values, path)
+		to[key] = from[key]
+	}
+	return fromValues(values)
 }
 
-// edited returns a copy of the Config after an edit of its JSON form.
-func (c *Config) edited(edit func(values map[string]any)) (*Config, error) {
-	values, err := asValues(c)
-	if err != nil {
-		return nil, err
-	}
-	edit(values)
+// fromValues is the reverse of asValues.
+func fromValues(values map[string]any) (*Config, error) {
 	encoded, err := json.Marshal(values)
 	if err != nil {
 		return nil, err

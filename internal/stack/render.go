@@ -35,6 +35,9 @@ func (c *Config) Render(memory bundle.Memory) (*bundle.Bundle, error) {
 		builder.Claim(name, "claims."+name, *c.Claims[name])
 	}
 	for _, entry := range components {
+		if memory.Needless[entry.Name] {
+			continue
+		}
 		entry.Spec.Render(builder.Component(entry.Name, entry.Kind, entry.Path))
 		if err := c.checkObjectCount(builder.Len() + len(c.Objects)); err != nil {
 			return nil, err
