@@ -125,7 +125,7 @@ func (t *Trial) run(ctx context.Context, in *Inspection, pod *corev1.Pod) error 
 	for {
 		admitted := &corev1.Pod{}
 		// Any warning repeats one that the workload's own dry run gave.
-		err := in.Client.Core.RESTClient().Post().Namespace(in.Namespace).Resource("pods").
+		err := in.Client.Core.RESTClient().Post().UseProtobufAsDefault().Namespace(in.Namespace).Resource("pods").
 			Param("dryRun", metav1.DryRunAll).Param("fieldManager", kube.FieldManager).
 			WarningHandler(rest.NoWarnings{}).Body(pod).Do(ctx).Into(admitted)
 		if err == nil {

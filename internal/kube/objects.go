@@ -87,6 +87,10 @@ func (c *Client) Patch(ctx context.Context, namespace string, ref bundle.Ref, pa
 	if options.DryRun {
 		request.Param("dryRun", metav1.DryRunAll)
 	}
+	if patchType == types.ApplyYAMLPatchType {
+		// An apply refuses unknown fields anyway. The default only has the server parse the body again, for repeated keys.
+		request.Param("fieldValidation", metav1.FieldValidationIgnore)
+	}
 	if options.Force {
 		request.Param("force", "true")
 	}
