@@ -20,7 +20,13 @@ func eachBelow[T any](value reflect.Value, path string, visit func(string, *T)) 
 			eachBelow(value.Elem(), path, visit)
 		}
 	case reflect.Struct:
-		for field, member := range value.Fields() {
+		for i := range value.NumField() {
+			// Most settings are left out, and looking up a field costs more than the rest of the walk.
+			member := value.Field(i)
+			if member.IsZero() {
+				continue
+			}
+			field := value.Type().Field(i)
 			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.Anonymous && field.IsExported() {
 				eachBelow(member, path, visit)
 			} else if key != "" && key != "-" {

@@ -51,4 +51,3 @@ func (r *Revision) Secret() (*corev1.Secret, error) {
 		Data: map[string][]byte{keyFormat: []byte(strconv.Itoa(format)), keyRevision: compressed},
 	}, nil
 }
-
