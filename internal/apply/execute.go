@@ -82,7 +82,7 @@ type execution struct {
 	stored map[*plan.Change]*unstructured.Unstructured
 }
 
-// Execute starts each operation once those before it are done, and knows no other rule of order.
+// Execute starts each operation once those before it are done.
 //
 // A failure or the deadline ends the waits, and so whatever follows them. It never cuts a write short,
 // which would leave us not knowing what that did. After a *PortError the cluster is as it was.
@@ -96,14 +96,31 @@ func Resume(ctx context.Context, client *kube.Client, p *plan.Plan, earlier Outc
 		client: client, plan: p, namespace: p.Bundle.Namespace, waiter: waiter, freesQuota: len(p.With(plan.Updated, plan.Deleted)) > 0,
 		slots: make(chan struct{}, kube.Parallelism), outcome: earlier.in(p), stored: map[*plan.Change]*unstructured.Unstructured{},
 	}
+	var err error
+	// Writes that take turns anyway go in the order that is fastest: a workload sets controllers to work,
+	// which then compete with the remaining writes for the API server.
+	if len(p.Writes()) > kube.Parallelism {
+		err = x.run(ctx, p.Groundwork(), deadline)
+	}
+	if err == nil {
+		err = x.run(ctx, p.Operations, deadline)
+	}
+	if lost := new(PortError); errors.As(err, &lost) {
+		return Outcome{}, x.undo(ctx, lost)
+	}
+	return x.outcome, err
+}
+
+// run carries out operations, among which are all that they follow.
+func (x *execution) run(ctx context.Context, operations []*plan.Operation, deadline time.Time) error {
 	ended := map[*plan.Operation]chan struct{}{}
-	for _, op := range p.Operations {
+	for _, op := range operations {
 		ended[op] = make(chan struct{})
 	}
 	waiting, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	group, waiting := errgroup.WithContext(waiting)
-	for _, op := range workloadsLast(p.Operations) {
+	for _, op := range operations {
 		group.Go(func() error {
 			defer close(ended[op])
 			if x.isDone(op) {
@@ -120,25 +137,7 @@ func Resume(ctx context.Context, client *kube.Client, p *plan.Plan, earlier Outc
 			return x.record(op, x.write(ctx, op))
 		})
 	}
-	err := group.Wait()
-	if lost := new(PortError); errors.As(err, &lost) {
-		return Outcome{}, x.undo(ctx, lost)
-	}
-	return x.outcome, err
-}
-
-// workloadsLast is the order in which to queue for a slot. It is only for speed: a workload sets controllers to work,
-// which then compete with the remaining writes for the API server.
-func workloadsLast(operations []*plan.Operation) []*plan.Operation {
-	var first, last []*plan.Operation
-	for _, op := range operations {
-		if !op.IsWait() && op.Change.IsWorkload() {
-			last = append(last, op)
-		} else {
-			first = append(first, op)
-		}
-	}
-	return append(first, last...)
+	return group.Wait()
 }
 
 func (x *execution) isDone(op *plan.Operation) bool {

@@ -16,7 +16,10 @@ import (
 const FieldManager = "kubectl-mlplat"
 
 // Parallelism bounds the requests that one stage has in flight. It takes the place of a rate limit.
-const Parallelism = 16
+const Parallelism = 64
+
+// PodParallelism is the bound for requests that the API server passes on to pods, each of which takes a connection.
+const PodParallelism = 16
 
 // Client reaches one cluster. All of its parts share one connection and one retry policy.
 type Client struct {

@@ -25,13 +25,18 @@ func IsQuotaUncounted(err error) bool {
 	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), "is forbidden: status unknown for quota: ")
 }
 
-// RetryWhileQuotaLags repeats a write that a quota refuses on usage that is missing or, if the caller has freed some, out of date.
+// isQuotaContended reports whether the server gave up booking an object, because others kept changing the quota's usage.
+func isQuotaContended(err error) bool {
+	return apierrors.IsConflict(err) && strings.Contains(err.Error(), "cannot be fulfilled on resourcequotas")
+}
+
+// RetryWhileQuotaLags repeats a write that a quota refuses on usage that is missing, changing or, if the caller has freed some, out of date.
 func RetryWhileQuotaLags(ctx context.Context, freed bool, write func() error) error {
 	var err error
 	// The write's own error says more than the end of the polling.
 	_ = wait.PollUntilContextTimeout(ctx, quotaLagPeriod, quotaLag, true, func(context.Context) (bool, error) {
 		err = write()
-		lags := IsQuotaUncounted(err) || freed && IsOverQuota(err)
+		lags := IsQuotaUncounted(err) || isQuotaContended(err) || freed && IsOverQuota(err)
 		return !lags, nil
 	})
 	return err

@@ -131,3 +131,17 @@ func (p *Plan) OrderedWrites() []*Change {
 	}
 	return changes
 }
+
+// Groundwork returns the operations that create something other than a workload, and follow only others of their sort.
+// They can all be done first without holding anything up for long.
+func (p *Plan) Groundwork() []*Operation {
+	var groundwork []*Operation
+	included := map[*Operation]bool{}
+	for _, op := range p.Operations {
+		followsOthers := slices.ContainsFunc(op.After, func(before *Operation) bool { return !included[before] })
+		if op.Verb == Apply && op.Change.Action == Created && !op.Change.IsWorkload() && !followsOthers {
+			groundwork, included[op] = append(groundwork, op), true
+		}
+	}
+	return groundwork
+}

@@ -69,7 +69,7 @@ func (p Prober) Test(ctx context.Context, b *bundle.Bundle, name string) ([]Resu
 	targets := targetsOf(b, component, pods.Items)
 	results := make([]Result, len(targets))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(kube.Parallelism)
+	group.SetLimit(kube.PodParallelism)
 	for i, t := range targets {
 		group.Go(func() (err error) {
 			results[i], err = p.test(ctx, component, t, key)

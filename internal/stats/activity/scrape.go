@@ -50,7 +50,7 @@ func Scrape(ctx context.Context, client *kube.Client, exporters []Exporter) (map
 		mu        sync.Mutex
 		forbidden sync.Map // of namespaces
 	)
-	group.SetLimit(kube.Parallelism)
+	group.SetLimit(kube.PodParallelism)
 	readings, problems := map[Exporter][]Reading{}, make([]error, len(exporters))
 	for i, exporter := range exporters {
 		group.Go(func() error {
