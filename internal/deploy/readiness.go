@@ -16,21 +16,28 @@ import (
 // A run that neither records nor waits never asks.
 type readiness struct {
 	// followsReady reports whether the last revision has become ready since its run stopped waiting.
-	followsReady func() (bool, error)
+	// A plan, if there is one yet, spares it some of the comparing.
+	followsReady func(*plan.Plan) (bool, error)
 	// lastGood is the newest revision that is known to have been ready, or zero.
 	lastGood func() int
 }
 
 func (r *run) readinessOf(ctx context.Context, past records, snapshot *kube.Snapshot) readiness {
-	followsReady := sync.OnceValues(func() (bool, error) { return r.becameReady(ctx, past.last, snapshot) })
+	var once sync.Once
+	var ready bool
+	var err error
+	followsReady := func(p *plan.Plan) (bool, error) {
+		once.Do(func() { ready, err = r.becameReady(ctx, past.last, snapshot, p) })
+		return ready, err
+	}
 	lastGood := sync.OnceValue(func() int {
-		latestIsReady, _ := followsReady() // Planning reports the error.
+		latestIsReady, _ := followsReady(nil) // Planning reports the error.
 		return past.history.LastGood(latestIsReady)
 	})
 	return readiness{followsReady: followsReady, lastGood: lastGood}
 }
 
-func (r *run) becameReady(ctx context.Context, last *release.Revision, snapshot *kube.Snapshot) (bool, error) {
+func (r *run) becameReady(ctx context.Context, last *release.Revision, snapshot *kube.Snapshot, p *plan.Plan) (bool, error) {
 	if last == nil || last.Outcome != release.Applied && last.Outcome != release.NotReady {
 		return false, nil
 	}
@@ -41,11 +48,26 @@ func (r *run) becameReady(ctx context.Context, last *release.Revision, snapshot 
 	if hasVerify(last.Bundle) || health.Worst(health.Summarize(last.Bundle, snapshot.All())) != health.Ready {
 		return false, nil
 	}
-	again, err := apply.Replan(ctx, r.Client, last, snapshot)
+	inDoubt := *last
+	inDoubt.Bundle = last.Bundle.WithoutObjectsOf(untouchedComponents(p))
+	again, err := apply.Replan(ctx, r.Client, &inDoubt, snapshot)
 	if err != nil {
 		return false, err
 	}
 	// Workloads that were repaired by hand say nothing about the revision.
 	repaired := func(c *plan.Change) bool { return c.IsWorkload() && len(c.Drift) > 0 }
 	return !slices.ContainsFunc(again.Changes, repaired), nil
+}
+
+// untouchedComponents names those that a plan, which may be nil, has found just as the last revision left them.
+func untouchedComponents(p *plan.Plan) map[string]bool {
+	// A stop calls everything else unchanged, whatever has become of it.
+	if p == nil || p.OnlyStops {
+		return nil
+	}
+	untouched := p.Bundle.SameComponents(p.Last.Bundle)
+	for _, change := range p.Writes() {
+		delete(untouched, change.Component)
+	}
+	return untouched
 }

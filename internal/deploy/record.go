@@ -27,7 +27,7 @@ func (r *run) recordOf(ctx context.Context, g *goal, p *plan.Plan) (*release.Rev
 		return nil, nil
 	}
 	// A wait that fails asks for the last good revision, also if nothing was recorded.
-	followsReady, err := g.followsReady()
+	followsReady, err := g.followsReady(p)
 	if record != nil {
 		record.FollowsReady, record.User, record.Time = followsReady, r.whoAmI(ctx), r.Client.Now().UTC().Truncate(time.Second)
 	}
