@@ -15,16 +15,17 @@ import (
 // the very same manifest takes its answer from here, which saves a round trip.
 type Foresight map[bundle.Ref]plan.Answer
 
-// Foresee dry-runs manifests, unless there are more than go out at once: a wrong guess would then cost time.
+// Foresee dry-runs the likely writes, unless there are more than go out at once: a wrong guess would then cost time.
 // It drops every failure, for the rehearsal to meet again and explain.
-func Foresee(ctx context.Context, client *kube.Client, namespace string, manifests []*unstructured.Unstructured) Foresight {
-	if len(manifests) > kube.Parallelism {
+func Foresee(ctx context.Context, client *kube.Client, namespace string, likely []*plan.Change) Foresight {
+	if len(likely) > kube.Parallelism {
 		return nil
 	}
 	foresight := Foresight{}
 	var mu sync.Mutex
 	var requests sync.WaitGroup
-	for _, manifest := range manifests {
+	for _, change := range likely {
+		manifest := change.Manifest
 		requests.Go(func() {
 			if result, err := client.Apply(kube.WithoutRetry(ctx), namespace, manifest, kube.ApplyOptions{DryRun: true}); err == nil {
 				mu.Lock()

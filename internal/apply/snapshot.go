@@ -11,18 +11,18 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
-// Snapshot reads all that a plan needs to know to get from last to b.
-func Snapshot(ctx context.Context, client *kube.Client, b *bundle.Bundle, last *release.Revision) (*kube.Snapshot, error) {
+// Snapshot reads all that a plan needs to know to get from last to b. The listing must have started after last was read.
+func Snapshot(ctx context.Context, client *kube.Client, listing *kube.Listing, b *bundle.Bundle, last *release.Revision) (*kube.Snapshot, error) {
 	wanted := plan.Wanted(b, last)
 	if err := client.Discover(ctx, b.Manifests(), wanted); err != nil {
 		return nil, err
 	}
-	snapshot, err := client.Snapshot(ctx, b.Namespace, b.Release, wanted)
+	snapshot, err := listing.Snapshot(ctx, wanted)
 	if err != nil {
 		return nil, err
 	}
 	if more := plan.AlsoWanted(plan.Input{Bundle: b, Snapshot: snapshot, Last: last}); len(more) > 0 {
-		return client.Snapshot(ctx, b.Namespace, b.Release, append(wanted, more...))
+		return listing.Snapshot(ctx, append(wanted, more...))
 	}
 	return snapshot, nil
 }

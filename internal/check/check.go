@@ -22,6 +22,8 @@ type Check struct {
 	Name string
 	// Run reads the inspection and writes the report. It is nil for a check whose findings come in Input.Reviews.
 	Run func(context.Context, *Inspection, *Report) error
+	// AskAhead, if set, starts the requests that Run is likely to need, before there is a plan.
+	AskAhead func(*Outlook)
 	// Applies, if set, limits the check to some runs. In the others it has no verdict.
 	Applies func(*Inspection) bool
 	// Explains, if set, reports whether the check gives a better reason for a rejected change than the server's.
@@ -48,8 +50,8 @@ type Input struct {
 	Lookups *lookup.Session
 	// Reviews are the findings of the checks that ran while the plan was made.
 	Reviews finding.Reviews
-	// NamespaceRead is the namespace's state, if that has been read already.
-	NamespaceRead *NamespaceState
+	// Outlook has what was asked before there was a plan. It may be nil.
+	Outlook *Outlook
 
 	Adopt, ForceConflicts, CreateNamespace bool
 	// Consents names the Consent flags that were given.

@@ -22,7 +22,7 @@ const (
 )
 
 // namespaceState asks only when the rehearsal has not shown the answer, which it does even to a user who may not ask.
-func namespaceState(ctx context.Context, in *Inspection) (NamespaceState, error) {
+func namespaceState(in *Inspection) (NamespaceState, error) {
 	writes := in.Plan.With(plan.Created, plan.Updated)
 	for _, change := range writes {
 		switch RefusalOf(in.Plan.Answer(change).Rejection) {
@@ -39,14 +39,10 @@ func namespaceState(ctx context.Context, in *Inspection) (NamespaceState, error)
 	if len(writes) == 0 && in.Record == nil {
 		return NamespaceActive, nil
 	}
-	if in.NamespaceRead != nil {
-		return *in.NamespaceRead, nil
-	}
-	return ReadNamespace(ctx, in.Client, in.Namespace)
+	return in.namespaceState()
 }
 
-// ReadNamespace asks for a namespace's state.
-func ReadNamespace(ctx context.Context, client *kube.Client, name string) (NamespaceState, error) {
+func readNamespace(ctx context.Context, client *kube.Client, name string) (NamespaceState, error) {
 	namespace, err := client.Core.Namespaces().Get(ctx, name, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):

@@ -37,6 +37,8 @@ type Verdict struct {
 
 // Run runs the checks concurrently. It fails only if the cluster gives no answer.
 func Run(ctx context.Context, client *kube.Client, checks []Check, input Input) (Result, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	in, err := inspect(ctx, client, input)
 	if err != nil {
 		return Result{}, err

@@ -37,18 +37,9 @@ type Trial struct {
 
 // tryPods dry-runs one pod for each distinct template.
 func tryPods(ctx context.Context, in *Inspection) (map[*Workload]*Trial, error) {
-	var samples []*Workload
-	sampleOf, byShape := map[*Workload]int{}, map[string]int{}
-	for _, w := range in.PlannedWorkloads() {
-		shape, err := shapeOf(w)
-		if err != nil {
-			return nil, err
-		}
-		if _, seen := byShape[shape]; !seen {
-			byShape[shape] = len(samples)
-			samples = append(samples, w)
-		}
-		sampleOf[w] = byShape[shape]
+	samples, sampleOf, err := samplesOf(in.PlannedWorkloads())
+	if err != nil {
+		return nil, err
 	}
 	results, err := Concurrently(samples, func(w *Workload) (*Trial, error) { return tryPod(ctx, in, w) })
 	trials := map[*Workload]*Trial{}
@@ -56,6 +47,23 @@ func tryPods(ctx context.Context, in *Inspection) (map[*Workload]*Trial, error) 
 		trials[w] = results[sample]
 	}
 	return trials, err
+}
+
+// samplesOf returns the first workload of each shape, and for every workload the position of its sample.
+func samplesOf(workloads []*Workload) (samples []*Workload, sampleOf map[*Workload]int, err error) {
+	sampleOf, byShape := map[*Workload]int{}, map[string]int{}
+	for _, w := range workloads {
+		shape, err := shapeOf(w)
+		if err != nil {
+			return nil, nil, err
+		}
+		if _, seen := byShape[shape]; !seen {
+			byShape[shape] = len(samples)
+			samples = append(samples, w)
+		}
+		sampleOf[w] = byShape[shape]
+	}
+	return samples, sampleOf, nil
 }
 
 // shapeOf is the same for pods that differ only in the name of their component.
@@ -104,6 +112,9 @@ func podOf(w *Workload) *corev1.Pod {
 func tryPod(ctx context.Context, in *Inspection, w *Workload) (*Trial, error) {
 	t := &Trial{}
 	if in.NamespaceState == NamespaceActive {
+		if pod := in.Outlook.admittedPod(w, in.Plan.Answer(w.Change)); pod != nil {
+			return &Trial{Pod: pod, admitted: true, Resolved: true}, nil
+		}
 		if err := t.run(ctx, in, podOf(w)); err != nil {
 			return nil, err
 		}
@@ -123,11 +134,7 @@ func (t *Trial) run(ctx context.Context, in *Inspection, pod *corev1.Pod) error 
 		pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount = "", ""
 	}
 	for {
-		admitted := &corev1.Pod{}
-		// Any warning repeats one that the workload's own dry run gave.
-		err := in.Client.Core.RESTClient().Post().UseProtobufAsDefault().Namespace(in.Namespace).Resource("pods").
-			Param("dryRun", metav1.DryRunAll).Param("fieldManager", kube.FieldManager).
-			WarningHandler(rest.NoWarnings{}).Body(pod).Do(ctx).Into(admitted)
+		admitted, err := dryRunPod(ctx, in.Client, in.Namespace, pod)
 		if err == nil {
 			t.Pod, t.admitted, t.Resolved = admitted, true, true
 			return nil
@@ -153,6 +160,15 @@ func (t *Trial) run(ctx context.Context, in *Inspection, pod *corev1.Pod) error 
 		}
 		return nil
 	}
+}
+
+func dryRunPod(ctx context.Context, client *kube.Client, namespace string, pod *corev1.Pod) (*corev1.Pod, error) {
+	admitted := &corev1.Pod{}
+	// Any warning repeats one that the workload's own dry run gave.
+	err := client.Core.RESTClient().Post().UseProtobufAsDefault().Namespace(namespace).Resource("pods").
+		Param("dryRun", metav1.DryRunAll).Param("fieldManager", kube.FieldManager).
+		WarningHandler(rest.NoWarnings{}).Body(pod).Do(ctx).Into(admitted)
+	return admitted, err
 }
 
 // dropMissing takes out of the pod the object that err says is missing, and returns it.

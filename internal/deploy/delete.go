@@ -27,7 +27,7 @@ type Delete struct {
 func (d Delete) goal(ctx context.Context, r *run, past records) (*goal, error) {
 	g := &goal{records: past, bundle: &bundle.Bundle{Release: d.Name, Namespace: d.Namespace}}
 	var err error
-	if g.snapshot, err = apply.Snapshot(ctx, r.Client, g.bundle, past.last); err != nil {
+	if g.snapshot, err = apply.Snapshot(ctx, r.Client, past.listing, g.bundle, past.last); err != nil {
 		return nil, err
 	}
 	// Only a claim that was made from one of our manifests or templates has these labels.

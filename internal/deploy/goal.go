@@ -9,6 +9,7 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 	"github.com/mlplat/kubectl-mlplat/internal/source"
@@ -18,6 +19,8 @@ import (
 type records struct {
 	history release.History
 	last    *release.Revision
+	// listing was started once the history had been read, so that it shows all that a finished revision wrote.
+	listing *kube.Listing
 }
 
 // stillEndWith keeps the undoing of a failed revision from undoing a later one. Zero stands for any.
@@ -76,7 +79,11 @@ func (r *run) render(ctx context.Context, t target, past records) (*goal, error)
 		return nil, err
 	}
 	g := &goal{records: past, reviews: finding.Reviews{}, keepPods: t.mode == source.CountsOnly}
-	if g.observed, err = r.observe(ctx, b, past.last); err != nil {
+	recorded, err := input.Record()
+	if err != nil {
+		return nil, err
+	}
+	if g.observed, err = r.observe(ctx, release.Revision{Action: t.action, Input: recorded, Bundle: b}, past); err != nil {
 		return nil, err
 	}
 	if g.ports, err = r.settlePorts(ctx, b, g.snapshot, past.last); err != nil {
@@ -103,10 +110,7 @@ func (r *run) render(ctx context.Context, t target, past records) (*goal, error)
 		r.once(r.Console.Warnf, "%s", warning)
 	}
 
-	g.revision = &release.Revision{Action: t.action, Bundle: g.bundle, Scaled: t.scaled, IdlePorts: idlePorts(g.bundle, past.last, t.mode)}
-	if g.revision.Input, err = input.Record(); err != nil {
-		return nil, err
-	}
+	g.revision = &release.Revision{Action: t.action, Input: recorded, Bundle: g.bundle, Scaled: t.scaled, IdlePorts: idlePorts(g.bundle, past.last, t.mode)}
 	g.readiness = r.readinessOf(ctx, past, g.snapshot)
 	return g, nil
 }

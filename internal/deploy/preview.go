@@ -20,7 +20,8 @@ func (r Runner) Preview(ctx context.Context, request Deploy, options Options) (*
 	preview := r.newRun(request, options)
 	// Nothing is recorded, so there is no need to ask the cluster who we are.
 	preview.user = "unknown"
-	p, err := preview.propose(ctx, append(registry.Adjusting(), downtime.Check()))
+	preview.toCheck = append(registry.Adjusting(), downtime.Check())
+	p, err := preview.propose(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -26,29 +26,30 @@ type proposal struct {
 }
 
 // propose reads the release and the cluster, and plans until the checks ask for nothing more. It writes nothing.
-func (r *run) propose(ctx context.Context, checks []check.Check) (*proposal, error) {
+func (r *run) propose(ctx context.Context) (*proposal, error) {
 	ctx, cancel := r.withRetryTime(ctx)
 	defer cancel()
 	history, err := r.store.History(ctx)
 	if err != nil {
 		return nil, err
 	}
-	last, err := history.Latest()
-	if err != nil {
+	past := records{history: history, listing: r.startListing(ctx)}
+	if past.last, err = history.Latest(); err != nil {
 		return nil, err
 	}
 	for {
-		g, err := r.request.goal(ctx, r, records{history: history, last: last})
+		g, err := r.request.goal(ctx, r, past)
 		if err != nil {
 			return nil, err
 		}
-		if p, err := r.planGoal(ctx, g, checks); !errors.Is(err, errOutdated) {
+		if p, err := r.planGoal(ctx, g); !errors.Is(err, errOutdated) {
 			return p, err
 		}
+		past.listing = r.startListing(ctx)
 	}
 }
 
-func (r *run) planGoal(ctx context.Context, g *goal, checks []check.Check) (*proposal, error) {
+func (r *run) planGoal(ctx context.Context, g *goal) (*proposal, error) {
 	input := plan.Input{Bundle: g.bundle, Snapshot: g.snapshot, Last: g.last, Data: g.deletedClaims, Supply: g.supply, KeepPods: g.keepPods, Wait: r.Wait}
 	input.Adjustments, input.OnlyStops = r.adjustments, g.onlyStops
 	var rehearsal plan.Rehearsal
@@ -70,7 +71,7 @@ func (r *run) planGoal(ctx context.Context, g *goal, checks []check.Check) (*pro
 				return nil, exit.With(exit.Refused, err)
 			}
 		}
-		if p.checked, err = r.check(ctx, p, checks); err != nil {
+		if p.checked, err = r.check(ctx, p); err != nil {
 			return nil, err
 		}
 		var adjusted bool
@@ -85,9 +86,9 @@ func (r *run) planGoal(ctx context.Context, g *goal, checks []check.Check) (*pro
 	}
 }
 
-func (r *run) check(ctx context.Context, p *proposal, checks []check.Check) (check.Result, error) {
+func (r *run) check(ctx context.Context, p *proposal) (check.Result, error) {
 	input := check.Input{
-		Plan: p.plan, Policy: r.Checks, Lookups: r.Lookups, Reviews: p.reviews, NamespaceRead: p.namespace, Thorough: r.DryRun, Waits: r.Wait,
+		Plan: p.plan, Policy: r.Checks, Lookups: r.Lookups, Reviews: p.reviews, Outlook: p.outlook, Thorough: r.DryRun, Waits: r.Wait,
 		Adopt: r.Adopt, ForceConflicts: r.ForceConflicts, CreateNamespace: r.CreateNamespace, Consents: r.Consents,
 		Collisions: p.ports.collisions, PortsUnknown: p.ports.unknown, DropsRecords: p.isDelete(), RollsBack: p.returnsTo != 0,
 	}
@@ -96,5 +97,5 @@ func (r *run) check(ctx context.Context, p *proposal, checks []check.Check) (che
 		input.DropsRecords = len(p.history.Expired(p.lastGood())) > 0
 		input.SpareRecord = p.spareRevision() != 0
 	}
-	return check.Run(ctx, r.Client, checks, input)
+	return check.Run(ctx, r.Client, r.toCheck, input)
 }

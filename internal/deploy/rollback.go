@@ -105,7 +105,7 @@ func (r *run) rollBackFailure(ctx context.Context, good int, result *Result, fai
 	request := Rollback{Release: r.request.release(), To: good, from: result.Revision}
 
 	stayed := ""
-	if p, err := r.newRun(request, options).propose(ctx, registry.All()); err == nil {
+	if p, err := r.newRun(request, options).propose(ctx); err == nil {
 		for _, guard := range p.checked.Guarded {
 			request.keep = append(request.keep, guard.Component)
 			stayed += fmt.Sprintf("\nComponent %s stays as revision %d has it: %s", guard.Component, result.Revision, guard.Message)

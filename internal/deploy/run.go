@@ -8,6 +8,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/registry"
 	"github.com/mlplat/kubectl-mlplat/internal/exit"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
@@ -37,6 +38,7 @@ type run struct {
 	Runner
 	Options
 	request Request
+	toCheck []check.Check
 	store   release.Store
 	lock    heldLock
 
@@ -53,7 +55,7 @@ type run struct {
 func (r Runner) newRun(request Request, options Options) *run {
 	named := request.release()
 	return &run{
-		Runner: r, Options: options, request: request,
+		Runner: r, Options: options, request: request, toCheck: registry.All(),
 		store:  release.Store{Client: r.Client, Namespace: named.Namespace, Release: named.Name},
 		chosen: bundle.Assignments{}, taken: map[int32]bool{}, agreed: map[string]bool{}, said: map[string]bool{},
 	}
@@ -77,7 +79,7 @@ func (r Runner) Run(ctx context.Context, request Request, options Options) (*Res
 func (r *run) converge(ctx context.Context) (*proposal, progress, error) {
 	defer r.lock.release()
 	for {
-		p, err := r.propose(ctx, registry.All())
+		p, err := r.propose(ctx)
 		if err != nil {
 			return nil, progress{}, err
 		}

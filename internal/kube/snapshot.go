@@ -43,24 +43,43 @@ func (s *Snapshot) OfKind(kind string) []*unstructured.Unstructured {
 	return slices.DeleteFunc(s.All(), func(object *unstructured.Unstructured) bool { return bundle.KindOf(object) != kind })
 }
 
-// Snapshot reads the wanted objects with one list per kind. It always lists the autoscalers, which may be anybody's,
-// and the Deployments and Services, of which every component has one, so that one without a record is noticed.
-func (c *Client) Snapshot(ctx context.Context, namespace, release string, wanted []bundle.Ref) (*Snapshot, error) {
-	byKind := map[string][]bundle.Ref{kinds.Autoscaler: nil, kinds.Deployment: nil, kinds.Service: nil}
+// Listing is the start of a snapshot: the lists that every release needs, whatever it renders. These are the autoscalers,
+// which may be anybody's, and the Deployments and Services, of which every component has one, so that one without a record is noticed.
+type Listing struct {
+	client             *Client
+	namespace, release string
+	lists              map[string]func() ([]*unstructured.Unstructured, error)
+}
+
+// StartListing sends those requests and returns at once.
+func (c *Client) StartListing(ctx context.Context, namespace, release string) *Listing {
+	l := &Listing{client: c, namespace: namespace, release: release, lists: map[string]func() ([]*unstructured.Unstructured, error){}}
+	for _, kind := range []string{kinds.Autoscaler, kinds.Deployment, kinds.Service} {
+		l.lists[kind] = Start(func() ([]*unstructured.Unstructured, error) { return c.List(ctx, namespace, kind, "") })
+	}
+	return l
+}
+
+// Snapshot adds the wanted objects, with one list for each further kind.
+func (l *Listing) Snapshot(ctx context.Context, wanted []bundle.Ref) (*Snapshot, error) {
+	byKind := map[string][]bundle.Ref{}
+	for kind := range l.lists {
+		byKind[kind] = nil
+	}
 	for _, ref := range wanted {
 		byKind[ref.Kind] = append(byKind[ref.Kind], ref)
 	}
-	reader := &snapshotReader{client: c, namespace: namespace, release: release, snapshot: Snapshot{
+	reader := &snapshotReader{Listing: l, snapshot: Snapshot{
 		Objects:   map[bundle.Ref]*unstructured.Unstructured{},
 		Forbidden: map[bundle.Ref]bool{},
 		Unserved:  map[string]bool{},
-		Catalog:   c.catalog.get(),
+		Catalog:   l.client.catalog.get(),
 	}}
 	group, ctx := errgroup.WithContext(ctx)
 	for kind, refs := range byKind {
 		group.Go(func() error {
 			if err := reader.read(ctx, kind, refs); err != nil {
-				return fmt.Errorf("reading the %s objects of namespace %s: %w", kind, namespace, err)
+				return fmt.Errorf("reading the %s objects of namespace %s: %w", kind, l.namespace, err)
 			}
 			return nil
 		})
@@ -69,8 +88,7 @@ func (c *Client) Snapshot(ctx context.Context, namespace, release string, wanted
 }
 
 type snapshotReader struct {
-	client             *Client
-	namespace, release string
+	*Listing
 
 	mu       sync.Mutex
 	snapshot Snapshot
@@ -89,7 +107,7 @@ func (r *snapshotReader) read(ctx context.Context, kindName string, refs []bundl
 	if kind.Bulky {
 		selector = bundle.Selector(r.release)
 	}
-	objects, err := r.client.List(ctx, r.namespace, kindName, selector)
+	objects, err := r.list(ctx, kindName, selector)
 	switch {
 	case apierrors.IsForbidden(err):
 		return r.getEach(ctx, refs)
@@ -113,6 +131,13 @@ func (r *snapshotReader) read(ctx context.Context, kindName string, refs []bundl
 		})
 	})
 	return r.getEach(ctx, refs)
+}
+
+func (r *snapshotReader) list(ctx context.Context, kind, selector string) ([]*unstructured.Unstructured, error) {
+	if started := r.lists[kind]; started != nil {
+		return started()
+	}
+	return r.client.List(ctx, r.namespace, kind, selector)
 }
 
 func (r *snapshotReader) getEach(ctx context.Context, refs []bundle.Ref) error {

@@ -77,7 +77,7 @@ func readCluster(ctx context.Context, client *kube.Client, cfg *config.Config, i
 	if !state.unmanaged && !cfg.UsesOperator() {
 		return state, nil
 	}
-	snapshot, err := client.Snapshot(ctx, namespace, name, objects.LiveRefs())
+	snapshot, err := client.StartListing(ctx, namespace, name).Snapshot(ctx, objects.LiveRefs())
 	if err != nil {
 		return state, err
 	}

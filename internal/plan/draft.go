@@ -73,21 +73,6 @@ func AlsoWanted(in Input) []bundle.Ref {
 	return refs
 }
 
-// LikelyWrites returns the manifests that differ from the last revision's, and that Compare is likely to send as they are.
-func LikelyWrites(b *bundle.Bundle, last *release.Revision) []*unstructured.Unstructured {
-	recorded := recordedObjects(last)
-	var manifests []*unstructured.Unstructured
-	for _, object := range b.Objects {
-		if object.Verbatim || object.Shared || kinds.Of(object.Ref().Kind).RunsToEnd {
-			continue
-		}
-		if !bundle.Same(recorded[object.Ref()].Manifest, object.Manifest) {
-			manifests = append(manifests, object.Manifest)
-		}
-	}
-	return manifests
-}
-
 // anyOfKind makes a Snapshot list a kind whose names are not known beforehand.
 func anyOfKind(kind string) bundle.Ref { return bundle.Ref{Kind: kind, Name: "any"} }
 

@@ -67,7 +67,7 @@ func read(ctx context.Context, client *kube.Client, found Found) (*Report, error
 		}
 		return &Report{Summary: summary}, nil
 	}
-	snapshot, err := apply.Snapshot(ctx, client, b, revision)
+	snapshot, err := apply.Snapshot(ctx, client, client.StartListing(ctx, b.Namespace, b.Release), b, revision)
 	if err != nil {
 		return nil, err
 	}

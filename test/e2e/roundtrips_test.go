@@ -85,7 +85,7 @@ func deployInLockstep(f *harness.Fixture, flags []string, roundTrips ...[]string
 	}
 }
 
-func TestADeployTakesEightRoundTrips(t *testing.T) {
+func TestADeployTakesSevenRoundTrips(t *testing.T) {
 	f := setup(t)
 	f.Stack(`
 		apps:
@@ -94,14 +94,13 @@ func TestADeployTakesEightRoundTrips(t *testing.T) {
 	const tryService, tryDeployment, tryPod = "PATCH services (dry run)", "PATCH deployments (dry run)", "POST pods (dry run)"
 	history := []string{"GET secrets"}
 	snapshot := []string{"GET deployments", "GET services", "GET horizontalpodautoscalers"}
-	checks := []string{"POST selfsubjectrulesreviews", "GET resourcequotas", "GET nodes", "GET pods", "GET pods", "POST secrets (dry run)", tryPod}
+	checks := []string{"POST selfsubjectreviews", "POST selfsubjectrulesreviews", "GET resourcequotas", "GET nodes", "GET pods", "GET pods", "POST secrets (dry run)", tryPod}
 	lock, record := []string{"POST leases"}, []string{"POST secrets", "GET secrets"}
 	outcome, unlock := []string{"PATCH secrets"}, []string{"DELETE leases"}
 
 	deployInLockstep(f, nil,
 		history,
-		append([]string{"POST selfsubjectreviews", tryService, tryService, tryDeployment, tryDeployment}, snapshot...),
-		append([]string{tryPod}, checks...),
+		slices.Concat(snapshot, checks, []string{tryService, tryService, tryDeployment, tryDeployment, tryPod}),
 		lock, record,
 		[]string{"PATCH services", "PATCH services", "PATCH deployments", "PATCH deployments"},
 		outcome, unlock)
@@ -111,8 +110,7 @@ func TestADeployTakesEightRoundTrips(t *testing.T) {
 
 	deployInLockstep(f, []string{"--set", "apps.api.image=registry.example/api:2"},
 		history,
-		append([]string{"POST selfsubjectreviews", "GET namespaces", tryDeployment}, snapshot...),
-		checks,
+		slices.Concat(snapshot, checks, []string{"GET namespaces", tryDeployment}),
 		lock, record,
 		[]string{"PATCH deployments"},
 		outcome, unlock)

@@ -16,13 +16,17 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
-	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/redact"
 )
 
 // Check is the check named admission.
-func Check() check.Check { return check.Check{Name: "admission", Run: run} }
+func Check() check.Check { return check.Check{Name: "admission", Run: run, AskAhead: askAhead} }
+
+func askAhead(o *check.Outlook) {
+	o.TryPods()
+	o.TryRecord()
+}
 
 func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 	explained, err := checkFeatures(ctx, in, r)
@@ -52,7 +56,7 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 		}
 	}
 	var record errgroup.Group
-	record.Go(func() error { return tryRecord(ctx, in) })
+	record.Go(func() error { return in.TryRecord(ctx) })
 	podsErr := r.Tolerate(admitPods(in, r, explained))
 	return cmp.Or(podsErr, admitRecord(in, r, record.Wait()))
 }
@@ -156,17 +160,7 @@ func podFix(refusal error) string {
 	}
 }
 
-// tryRecord dry-runs the revision, which is the run's first write.
-func tryRecord(ctx context.Context, in *check.Inspection) error {
-	if in.Record == nil {
-		return nil
-	}
-	options := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: kube.FieldManager}
-	_, err := in.Client.Core.Secrets(in.Namespace).Create(ctx, in.Record, options)
-	return err
-}
-
-// admitRecord reports the answer to tryRecord.
+// admitRecord reports the answer to TryRecord.
 func admitRecord(in *check.Inspection, r *check.Report, err error) error {
 	reason := check.RefusalOf(err)
 	refused := reason == check.RefusedByAdmission || reason == check.RefusedTerminatingNamespace

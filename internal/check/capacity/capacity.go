@@ -4,9 +4,6 @@ package capacity
 import (
 	"context"
 	"slices"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/check/capacity/placement"
@@ -16,20 +13,17 @@ import (
 )
 
 // Check is the check named capacity.
-func Check() check.Check { return check.Check{Name: "capacity", Run: run, Adjusts: true} }
+func Check() check.Check {
+	return check.Check{Name: "capacity", Run: run, AskAhead: askAhead, Adjusts: true}
+}
 
-func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
+func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 	if !slices.ContainsFunc(in.Workloads, func(w *check.Workload) bool { return w.Starts() || in.Thorough && w.Replicas > 0 }) {
 		return nil
 	}
 	// The pods of the other namespaces are asked for with the rest, and wait in their stream for the nodes.
-	prepare := sync.OnceValues(func() (*cluster, error) { return readCluster(in) })
-	ctx, cancel := context.WithCancel(ctx)
-	var others errgroup.Group
-	defer func() { cancel(); _ = others.Wait() }()
-	others.Go(func() error { return occupyWithOthers(ctx, in, prepare) })
-
-	c, err := prepare()
+	others := in.AllPods()
+	c, err := readCluster(in)
 	if err != nil {
 		return err
 	}
@@ -38,7 +32,7 @@ func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 		return nil
 	}
 	// Without the other pods the nodes look emptier than they are, so a refusal still stands.
-	if err := r.Tolerate(others.Wait()); err != nil {
+	if err := r.Tolerate(others(c.empty, c.occupy)); err != nil {
 		return err
 	}
 	pods, err := in.Pods()

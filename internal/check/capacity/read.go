@@ -2,45 +2,30 @@ package capacity
 
 import (
 	"cmp"
-	"context"
-	"sync"
 
 	"github.com/mlplat/kubectl-mlplat/internal/check"
-	"github.com/mlplat/kubectl-mlplat/internal/stats"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
+
+func askAhead(o *check.Outlook) {
+	if o.StartsPods() {
+		kube.Start(o.Nodes)
+		kube.Start(o.Pods)
+		o.OpenAllPods()
+		o.TryPods()
+	}
+}
 
 // readCluster returns the nodes with no pod on them yet. It also reads the release's own pods, in the same round trip.
 func readCluster(in *check.Inspection) (*cluster, error) {
-	var demands []*demand
-	var demandsErr, podsErr error
-	var reads sync.WaitGroup
-	reads.Go(func() { demands, demandsErr = demandsOf(in) })
-	reads.Go(func() { _, podsErr = in.Pods() })
-	nodes, nodesErr := in.Nodes()
-	reads.Wait()
+	readNodes, readPods := kube.Start(in.Nodes), kube.Start(in.Pods)
+	demands, demandsErr := demandsOf(in)
+	nodes, nodesErr := readNodes()
+	_, podsErr := readPods()
 	if err := cmp.Or(demandsErr, nodesErr, podsErr); err != nil {
 		return nil, err
 	}
 	return newCluster(in.Namespace, nodes, demands), nil
-}
-
-// occupyWithOthers puts the pods of all other namespaces on the cluster's nodes. It asks for them before there is a cluster.
-func occupyWithOthers(ctx context.Context, in *check.Inspection, prepare func() (*cluster, error)) error {
-	// The list is also reset before its request, which must not wait for the cluster.
-	var started bool
-	empty := func() {
-		if started {
-			c, _ := prepare()
-			c.empty()
-		}
-	}
-	occupy := func(pod stats.Pod) {
-		if c, err := prepare(); err == nil {
-			started = true
-			c.occupy(pod)
-		}
-	}
-	return in.EachPod(ctx, empty, occupy)
 }
 
 func demandsOf(in *check.Inspection) ([]*demand, error) {

@@ -31,10 +31,12 @@ func Run(ctx context.Context, cluster Cluster, checks []check.Check, input check
 		trials[w] = &check.Trial{Pod: check.EstimatePod(w, nil)}
 	}
 	in := &check.Inspection{
-		Input: input, Namespace: input.Plan.Bundle.Namespace, Workloads: workloads,
-		Trials: constant(trials), Nodes: constant(cluster.Nodes), Pods: constant(cluster.Pods), Quotas: constant(cluster.Quotas),
-		Claims: constant(map[string]*corev1.PersistentVolumeClaim{}), StorageClasses: constant([]storagev1.StorageClass{}),
-		EachPod: func(context.Context, func(), func(stats.Pod)) error { return nil },
+		Input: input, Namespace: input.Plan.Bundle.Namespace, Workloads: workloads, Trials: constant(trials),
+		Reads: check.Reads{
+			Nodes: constant(cluster.Nodes), Pods: constant(cluster.Pods), Quotas: constant(cluster.Quotas),
+			Claims: constant(map[string]*corev1.PersistentVolumeClaim{}), StorageClasses: constant([]storagev1.StorageClass{}),
+			AllPods: func() check.PodStream { return func(func(), func(stats.Pod)) error { return nil } },
+		},
 	}
 	return in.Run(ctx, checks)
 }

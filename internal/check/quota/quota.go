@@ -13,12 +13,17 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/check/amount"
 	"github.com/mlplat/kubectl-mlplat/internal/check/handover"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 // Check is the check named quota.
-func Check() check.Check { return check.Check{Name: "quota", Run: run, Adjusts: true} }
+func Check() check.Check {
+	return check.Check{Name: "quota", Run: run, AskAhead: askAhead, Adjusts: true}
+}
+
+func askAhead(o *check.Outlook) { kube.Start(o.Quotas) }
 
 func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 	writes := len(in.PlannedWorkloads()) > 0 || in.Record != nil

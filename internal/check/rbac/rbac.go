@@ -16,6 +16,7 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/check"
 	"github.com/mlplat/kubectl-mlplat/internal/finding"
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/phrase"
 )
 
@@ -42,7 +43,9 @@ type need struct {
 }
 
 // Check is the check named rbac.
-func Check() check.Check { return check.Check{Name: "rbac", Run: run} }
+func Check() check.Check { return check.Check{Name: "rbac", Run: run, AskAhead: askAhead} }
+
+func askAhead(o *check.Outlook) { kube.Start(o.Rules) }
 
 func run(ctx context.Context, in *check.Inspection, r *check.Report) error {
 	const createOnce = "ask an administrator to create it once, as 'kubectl mlplat render' prints it"
@@ -112,21 +115,19 @@ func withAlternative(fix, alternative string) string {
 // reviewer fetches all of the user's rules in one request. They are silent on authorizers other than RBAC
 // and do not tell a namespace's grants from the cluster's, so it asks about each right that they leave open.
 func reviewer(ctx context.Context, in *check.Inspection) (lacks func(right, string) (bool, error), err error) {
-	api := in.Client.Authorization
-	review, err := api.SelfSubjectRulesReviews().Create(ctx,
-		&authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: in.Namespace}}, metav1.CreateOptions{})
+	granted, err := in.Rules()
 	if check.UnlessAnswer(err) != nil {
 		return nil, err
 	}
 	var rules []rbacv1.PolicyRule
-	for _, rule := range review.Status.ResourceRules {
+	for _, rule := range granted {
 		rules = append(rules, rbacv1.PolicyRule{
 			Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources, ResourceNames: rule.ResourceNames,
 		})
 	}
 	denies := check.OncePerKey(func(attributes authorizationv1.ResourceAttributes) (bool, error) {
 		question := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &attributes}}
-		answer, err := api.SelfSubjectAccessReviews().Create(ctx, question, metav1.CreateOptions{})
+		answer, err := in.Client.Authorization.SelfSubjectAccessReviews().Create(ctx, question, metav1.CreateOptions{})
 		return err == nil && !answer.Status.Allowed, check.RequestFailed("review your own rights", err)
 	})
 	return func(wanted right, name string) (bool, error) {
