@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/klauspost/compress/gzhttp"
 	"k8s.io/client-go/dynamic"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // OIDC kubeconfigs work as in kubectl.
 	"k8s.io/client-go/rest"
@@ -40,6 +41,10 @@ func New(base *rest.Config) (*Client, error) {
 	config.UserAgent = FieldManager
 	client := &Client{Config: config, contact: &contact{}}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		if !config.DisableCompression {
+			// Unpacking is a third of the work of reading a large list, and this is faster at it than net/http.
+			next = gzhttp.Transport(next, gzhttp.TransportEnableZstd(false))
+		}
 		return &retryTransport{next: next, contact: client.contact}
 	})
 
