@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
 )
 
 // Object is a manifest and its place in the release.
@@ -72,7 +73,12 @@ func (r Ref) Compare(other Ref) int {
 // ToManifest converts an API struct, with its TypeMeta set, to the form that is applied.
 // It drops the status and the empty fields that API structs always send, which we must not own.
 func ToManifest(object any) (*unstructured.Unstructured, error) {
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	// In a short-lived program JSON is faster than the converter, which copies its whole cache for each field that it meets.
+	var content map[string]any
+	text, err := json.Marshal(object)
+	if err == nil {
+		err = json.Unmarshal(text, &content)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("converting %T to a manifest: %w", object, err)
 	}

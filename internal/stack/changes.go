@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/component"
 )
 
@@ -44,7 +44,7 @@ func asValues(cfg *Config) (values map[string]any, err error) {
 }
 
 func changesBelow(keys []string, before, after any) []keyChange {
-	if reflect.DeepEqual(before, after) {
+	if bundle.SameContent(before, after) {
 		return nil
 	}
 	// A component that comes or goes is one change, and so is a variable, whatever form it has.
