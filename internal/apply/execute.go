@@ -102,7 +102,8 @@ func Resume(ctx context.Context, client *kube.Client, p *plan.Plan, earlier Outc
 	if len(p.Writes()) > kube.Parallelism {
 		err = x.run(ctx, p.Groundwork(), deadline)
 	}
-	if err == nil {
+	// Any other failure must not hold back the writes that do not follow it. It is met again below.
+	if !errors.As(err, new(*PortError)) {
 		err = x.run(ctx, p.Operations, deadline)
 	}
 	if lost := new(PortError); errors.As(err, &lost) {
