@@ -18,15 +18,17 @@ import (
 )
 
 // Outlook lets the checks send their requests beside the snapshot, on a guess of what the plan will be. That saves a
-// round trip and changes no verdict: a dry run counts only if it passed, and the plan then calls for the same one.
+// round trip. A dry run counts only if it passed and stands for the one that the plan calls for, so no guess refuses a run.
 type Outlook struct {
 	Reads
 
 	ctx       context.Context
 	client    *kube.Client
 	namespace string
-	workloads []*Workload
-	revision  *release.Revision
+	// likelyWrites counts the dry runs that go out beside ours.
+	likelyWrites int
+	workloads    []*Workload
+	revision     *release.Revision
 
 	trials map[kinds.PodSetID]earlyTrial
 	// record is nil until TryRecord is called.
@@ -45,7 +47,7 @@ func newOutlook(ctx context.Context, client *kube.Client, namespace string) *Out
 // LookAhead starts the requests of the checks that will run, and waits for none. They end with ctx.
 func LookAhead(ctx context.Context, client *kube.Client, checks []Check, policy Policy, likely []*plan.Change, next *release.Revision) *Outlook {
 	o := newOutlook(ctx, client, next.Bundle.Namespace)
-	o.revision = next
+	o.revision, o.likelyWrites = next, len(likely)
 	for _, change := range likely {
 		// The plan reports a workload that cannot be read.
 		workloads, _ := workloadsIn(change, plan.Answer{})
@@ -66,12 +68,12 @@ func LookAhead(ctx context.Context, client *kube.Client, checks []Check, policy 
 // StartsPods reports whether the run is likely to start a pod.
 func (o *Outlook) StartsPods() bool { return slices.ContainsFunc(o.workloads, (*Workload).Starts) }
 
-// OpenAllPods starts the stream that the first call of AllPods will return.
-func (o *Outlook) OpenAllPods() {
-	open := o.AllPods
+// OpenOtherPods starts the stream that the first call of OtherPods will return.
+func (o *Outlook) OpenOtherPods() {
+	open := o.OtherPods
 	first := open()
 	var taken atomic.Bool
-	o.AllPods = func() PodStream {
+	o.OtherPods = func() PodStream {
 		if taken.Swap(true) {
 			return open()
 		}
@@ -79,9 +81,9 @@ func (o *Outlook) OpenAllPods() {
 	}
 }
 
-// TryPods dry-runs the pods of the rendered manifests, unless there are more than go out at once.
+// TryPods dry-runs the pods of the rendered manifests, unless that makes more requests than go out at once.
 func (o *Outlook) TryPods() {
-	if o.trials != nil || len(o.workloads) > kube.Parallelism {
+	if o.trials != nil || o.likelyWrites+len(o.workloads) > kube.Parallelism {
 		return
 	}
 	o.trials = map[kinds.PodSetID]earlyTrial{}

@@ -27,8 +27,8 @@ type Reads struct {
 	volume         func(name string) (*corev1.PersistentVolume, error)
 	namespaceState func() (NamespaceState, error)
 
-	// AllPods asks for the pods of all namespaces and returns at once. They are too many to keep, so each call asks anew.
-	AllPods func() PodStream
+	// OtherPods asks for the pods of all other namespaces and returns at once. They are too many to keep, so each call asks anew.
+	OtherPods func() PodStream
 }
 
 // PodStream hands over the pods of a list, once. It calls reset if it has to start over.
@@ -75,12 +75,12 @@ func newReads(ctx context.Context, client *kube.Client, namespace string) Reads 
 			return volume, RequestFailed("get PersistentVolumes", err)
 		}),
 		namespaceState: sync.OnceValues(func() (NamespaceState, error) { return readNamespace(ctx, client, namespace) }),
-		AllPods:        func() PodStream { return streamPods(ctx, client) },
+		OtherPods:      func() PodStream { return streamPods(ctx, client, stats.PodQuery{Outside: namespace}) },
 	}
 }
 
 // streamPods reads only a little ahead of its consumer. Without one, it waits until ctx ends.
-func streamPods(ctx context.Context, client *kube.Client) PodStream {
+func streamPods(ctx context.Context, client *kube.Client, query stats.PodQuery) PodStream {
 	const buffered = 256
 	// A nil pod stands for a reset.
 	pods := make(chan *stats.Pod, buffered)
@@ -93,7 +93,7 @@ func streamPods(ctx context.Context, client *kube.Client) PodStream {
 	var err error
 	go func() {
 		defer close(pods)
-		err = stats.EachPod(ctx, client, stats.PodQuery{}, func() { send(nil) }, func(pod stats.Pod) { send(&pod) })
+		err = stats.EachPod(ctx, client, query, func() { send(nil) }, func(pod stats.Pod) { send(&pod) })
 	}()
 	return func(reset func(), visit func(stats.Pod)) error {
 		for pod := range pods {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
@@ -58,13 +57,6 @@ func collect[O any, T keyed](ctx context.Context, cluster Cluster, c collection[
 		return nil, err
 	}
 	return items, nil
-}
-
-// meanwhile starts read in the background, and returns a function that waits for its result.
-func meanwhile[T any](read func() (T, error)) func() (T, error) {
-	result := sync.OnceValues(read)
-	go func() { _, _ = result() }()
-	return result
 }
 
 type namespaceName string

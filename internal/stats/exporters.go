@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/stats/activity"
 )
 
@@ -83,7 +84,7 @@ func (c Cluster) findExporters(ctx context.Context) ([]activity.Exporter, error)
 	list := func(ctx context.Context, namespace string) ([]exporterPod, gaps, error) {
 		var lists []func() ([]exporterPod, error)
 		for _, selector := range exporterSelectors() {
-			lists = append(lists, meanwhile(func() ([]exporterPod, error) { return collect(ctx, c, exporterCollection(namespace, selector)) }))
+			lists = append(lists, kube.Start(func() ([]exporterPod, error) { return collect(ctx, c, exporterCollection(namespace, selector)) }))
 		}
 		var all []exporterPod
 		for _, wait := range lists {

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
 // grouping sorts pods into groups by a label: their own, or else their namespace's.
@@ -27,7 +29,7 @@ func newGrouping(ctx context.Context, cluster Cluster, label string) grouping {
 		func(namespace *corev1.Namespace) labelledNamespace {
 			return labelledNamespace{namespace.Name, namespace.Labels[label]}
 		}, "metadata.name", "metadata.labels")
-	return grouping{label: label, namespaces: meanwhile(func() (map[string]string, error) {
+	return grouping{label: label, namespaces: kube.Start(func() (map[string]string, error) {
 		values := map[string]string{}
 		err := each(ctx, cluster, labelled, func() { clear(values) }, func(n labelledNamespace) { values[n.name] = n.value })
 		return values, err

@@ -35,6 +35,8 @@ type Owner struct {
 // PodQuery selects pods. The zero value selects all of them.
 type PodQuery struct {
 	Namespace string
+	// Outside is a namespace to leave out.
+	Outside string
 	// Selector is a label selector.
 	Selector string
 	// Details asks for each pod's labels and owner, which take time to decode.
@@ -52,18 +54,19 @@ func EachPod(ctx context.Context, client *kube.Client, query PodQuery, reset fun
 func (c Cluster) eachPod(ctx context.Context, query PodQuery, reset func(), visit func(Pod)) error {
 	return each(ctx, c, query.collection(), reset, func(pod Pod) {
 		// This repeats the field selector of the request, which a proxy may have ignored.
-		if pod.Phase != corev1.PodSucceeded && pod.Phase != corev1.PodFailed {
+		if pod.Phase != corev1.PodSucceeded && pod.Phase != corev1.PodFailed && (query.Outside == "" || pod.Namespace != query.Outside) {
 			visit(pod)
 		}
 	})
 }
 
 func (q PodQuery) collection() collection[corev1.Pod, Pod] {
+	fields := "status.phase!=Succeeded,status.phase!=Failed"
+	if q.Outside != "" {
+		fields += ",metadata.namespace!=" + q.Outside
+	}
 	return collection[corev1.Pod, Pod]{
-		address: address{
-			api: coreAPI, resource: "pods", namespace: q.Namespace,
-			labelSelector: q.Selector, fieldSelector: "status.phase!=Succeeded,status.phase!=Failed",
-		},
+		address: address{api: coreAPI, resource: "pods", namespace: q.Namespace, labelSelector: q.Selector, fieldSelector: fields},
 		convert: func(object *corev1.Pod) Pod {
 			pod := q.identify(object)
 			pod.Footprint = FootprintOf(object)

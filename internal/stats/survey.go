@@ -50,8 +50,8 @@ func newSurvey(ctx context.Context, cluster Cluster, query Query) *survey {
 	})
 	s.exporters = sync.OnceValues(func() ([]activity.Exporter, error) { return cluster.findExporters(ctx) })
 	s.readAhead = sync.OnceFunc(func() {
-		meanwhile(s.nodes)
-		meanwhile(func() (measurements, error) { return s.measure(nil) })
+		kube.Start(s.nodes)
+		kube.Start(func() (measurements, error) { return s.measure(nil) })
 	})
 	return s
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"k8s.io/utils/ptr"
+
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
 // NamespaceRow is what one namespace holds. Pods and the amounts cover the pods that are on a node.
@@ -79,7 +81,7 @@ func readNamespaceRows(ctx context.Context, cluster Cluster, survey *survey, gro
 	// Single namespaces are tried by the hundred, and most of them refused, so only the whole cluster reads ahead.
 	wholeCluster := query.Namespace == "" && query.Selector == ""
 	if wholeCluster {
-		readQuotas, readNames = meanwhile(readQuotas), meanwhile(readNames)
+		readQuotas, readNames = kube.Start(readQuotas), kube.Start(readNames)
 	}
 
 	var tallies namespaceTallies

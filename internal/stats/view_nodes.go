@@ -6,6 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/utils/ptr"
+
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
 // NodeRow is how much room one node has.
@@ -88,7 +90,7 @@ func readNodeRows(ctx context.Context, cluster Cluster, query Query) ([]NodeRow,
 	index := startUsage(ctx, cluster, nodeSamples(query.Selector))
 	defer index.cancel()
 	survey := newSurvey(ctx, cluster, query)
-	meanwhile(survey.devices)
+	kube.Start(survey.devices)
 
 	nodes, err := collect(ctx, cluster, nodeCollection(query.Selector))
 	if len(nodes) == 0 {

@@ -22,7 +22,7 @@ func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 		return nil
 	}
 	// The pods of the other namespaces are asked for with the rest, and wait in their stream for the nodes.
-	others := in.AllPods()
+	others := in.OtherPods()
 	c, err := readCluster(in)
 	if err != nil {
 		return err

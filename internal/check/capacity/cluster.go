@@ -161,7 +161,7 @@ func (c *cluster) empty() {
 // occupy counts a pod of another namespace. One that is being deleted is about to make room.
 func (c *cluster) occupy(pod stats.Pod) {
 	node, known := c.nodeIndex[pod.Node]
-	if !known || pod.Deleting || pod.Namespace == c.namespace {
+	if !known || pod.Deleting {
 		return
 	}
 	c.hold(pod.Namespace, node, pod.Footprint)

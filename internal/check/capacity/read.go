@@ -11,7 +11,7 @@ func askAhead(o *check.Outlook) {
 	if o.StartsPods() {
 		kube.Start(o.Nodes)
 		kube.Start(o.Pods)
-		o.OpenAllPods()
+		o.OpenOtherPods()
 		o.TryPods()
 	}
 }

@@ -35,7 +35,7 @@ func Run(ctx context.Context, cluster Cluster, checks []check.Check, input check
 		Reads: check.Reads{
 			Nodes: constant(cluster.Nodes), Pods: constant(cluster.Pods), Quotas: constant(cluster.Quotas),
 			Claims: constant(map[string]*corev1.PersistentVolumeClaim{}), StorageClasses: constant([]storagev1.StorageClass{}),
-			AllPods: func() check.PodStream { return func(func(), func(stats.Pod)) error { return nil } },
+			OtherPods: func() check.PodStream { return func(func(), func(stats.Pod)) error { return nil } },
 		},
 	}
 	return in.Run(ctx, checks)
