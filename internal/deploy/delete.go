@@ -30,6 +30,7 @@ func (d Delete) goal(ctx context.Context, r *run, past records) (*goal, error) {
 	if g.snapshot, err = apply.Snapshot(ctx, r.Client, past.listing, g.bundle, past.last); err != nil {
 		return nil, err
 	}
+	g.live = health.LiveOf(g.snapshot.All()...)
 	// Only a claim that was made from one of our manifests or templates has these labels.
 	claims, err := r.Client.List(ctx, d.Namespace, kinds.Claim, bundle.Selector(d.Name))
 	if apierrors.IsForbidden(err) && !d.Data {
@@ -66,7 +67,7 @@ func (r *run) commitDelete(ctx context.Context, p *proposal) (progress, error) {
 			return progress{}, err
 		}
 	}
-	tracker := health.NewTracker(ctx, r.Client, p.bundle, p.snapshot.All(), nil)
+	tracker := health.NewTracker(ctx, r.Client, p.bundle, p.live, nil)
 	outcome, err := apply.Execute(ctx, r.Client, p.plan, &waiter{Tracker: tracker, run: r, plan: p.plan}, deadline)
 	for _, record := range p.history {
 		if err == nil {

@@ -37,7 +37,7 @@ func (r *run) execute(ctx context.Context, p *proposal) (progress, error) {
 	defer cancel()
 	update, stop := r.Console.Follow()
 	defer stop()
-	tracker := health.NewTracker(following, r.Client, p.bundle, p.snapshot.All(), update)
+	tracker := health.NewTracker(following, r.Client, p.bundle, p.live, update)
 
 	var done progress
 	for {

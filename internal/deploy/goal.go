@@ -111,6 +111,6 @@ func (r *run) render(ctx context.Context, t target, past records) (*goal, error)
 	}
 
 	g.revision = &release.Revision{Action: t.action, Input: recorded, Bundle: g.bundle, Scaled: t.scaled, IdlePorts: idlePorts(g.bundle, past.last, t.mode)}
-	g.readiness = r.readinessOf(ctx, past, g.snapshot)
+	g.readiness = r.readinessOf(ctx, past, g.observed)
 	return g, nil
 }

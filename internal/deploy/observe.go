@@ -2,10 +2,10 @@ package deploy
 
 import (
 	"context"
-	"sync"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
@@ -14,6 +14,7 @@ import (
 // observed is what a run has learned of the cluster before it plans.
 type observed struct {
 	snapshot *kube.Snapshot
+	live     health.Live
 	// The others are nil unless the record showed that there is something to write.
 	foresight apply.Foresight
 	outlook   *check.Outlook
@@ -27,15 +28,26 @@ func (r *run) startListing(ctx context.Context) *kube.Listing {
 // it asks in the same round trip what the plan and the checks would ask next.
 func (r *run) observe(ctx context.Context, next release.Revision, past records) (observed, error) {
 	var seen observed
-	var ahead sync.WaitGroup
 	if likely := plan.LikelyWrites(next.Bundle, past.last); len(likely) > 0 {
+		go r.whoAmI(ctx)
+		guessing := r.dropEarlierGuesses(ctx)
+		seen.foresight = apply.Foresee(guessing, r.Client, next.Bundle.Namespace, likely)
 		next.Number, next.Outcome = past.history.LatestNumber()+1, release.Pending
-		ahead.Go(func() { seen.foresight = apply.Foresee(ctx, r.Client, next.Bundle.Namespace, likely) })
-		ahead.Go(func() { seen.outlook = check.LookAhead(ctx, r.Client, r.toCheck, r.Checks, likely, &next) })
-		ahead.Go(func() { r.whoAmI(ctx) })
+		seen.outlook = check.LookAhead(guessing, r.Client, r.toCheck, r.Checks, likely, &next)
 	}
-	snapshot, err := apply.Snapshot(ctx, r.Client, past.listing, next.Bundle, past.last)
-	ahead.Wait()
-	seen.snapshot = snapshot
-	return seen, err
+	var err error
+	if seen.snapshot, err = apply.Snapshot(ctx, r.Client, past.listing, next.Bundle, past.last); err != nil {
+		return observed{}, err
+	}
+	seen.live = health.LiveOf(seen.snapshot.All()...)
+	return seen, nil
+}
+
+// dropEarlierGuesses ends what was asked ahead for a goal that is being replaced, since nobody will read the answers.
+func (r *run) dropEarlierGuesses(ctx context.Context) context.Context {
+	if r.stopGuessing != nil {
+		r.stopGuessing()
+	}
+	ctx, r.stopGuessing = context.WithCancel(ctx)
+	return ctx
 }

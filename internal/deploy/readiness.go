@@ -7,7 +7,6 @@ import (
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
 	"github.com/mlplat/kubectl-mlplat/internal/health"
-	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
 	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
@@ -22,12 +21,12 @@ type readiness struct {
 	lastGood func() int
 }
 
-func (r *run) readinessOf(ctx context.Context, past records, snapshot *kube.Snapshot) readiness {
+func (r *run) readinessOf(ctx context.Context, past records, seen observed) readiness {
 	var once sync.Once
 	var ready bool
 	var err error
 	followsReady := func(p *plan.Plan) (bool, error) {
-		once.Do(func() { ready, err = r.becameReady(ctx, past.last, snapshot, p) })
+		once.Do(func() { ready, err = r.becameReady(ctx, past.last, seen, p) })
 		return ready, err
 	}
 	lastGood := sync.OnceValue(func() int {
@@ -37,7 +36,7 @@ func (r *run) readinessOf(ctx context.Context, past records, snapshot *kube.Snap
 	return readiness{followsReady: followsReady, lastGood: lastGood}
 }
 
-func (r *run) becameReady(ctx context.Context, last *release.Revision, snapshot *kube.Snapshot, p *plan.Plan) (bool, error) {
+func (r *run) becameReady(ctx context.Context, last *release.Revision, seen observed, p *plan.Plan) (bool, error) {
 	if last == nil || last.Outcome != release.Applied && last.Outcome != release.NotReady {
 		return false, nil
 	}
@@ -45,12 +44,12 @@ func (r *run) becameReady(ctx context.Context, last *release.Revision, snapshot 
 		return false, nil
 	}
 	// Ready pods are not enough for a revision that has not passed its tests.
-	if hasVerify(last.Bundle) || health.Worst(health.Summarize(last.Bundle, snapshot.All())) != health.Ready {
+	if hasVerify(last.Bundle) || health.Worst(health.Summarize(last.Bundle, seen.live)) != health.Ready {
 		return false, nil
 	}
 	inDoubt := *last
 	inDoubt.Bundle = last.Bundle.WithoutObjectsOf(untouchedComponents(p))
-	again, err := apply.Replan(ctx, r.Client, &inDoubt, snapshot)
+	again, err := apply.Replan(ctx, r.Client, &inDoubt, seen.snapshot)
 	if err != nil {
 		return false, err
 	}
@@ -61,13 +60,16 @@ func (r *run) becameReady(ctx context.Context, last *release.Revision, snapshot 
 
 // untouchedComponents names those that a plan, which may be nil, has found just as the last revision left them.
 func untouchedComponents(p *plan.Plan) map[string]bool {
-	// A stop calls everything else unchanged, whatever has become of it.
-	if p == nil || p.OnlyStops {
+	// These plans call an object unchanged if its repair can wait.
+	if p == nil || p.OnlyStops || p.KeepPods {
 		return nil
 	}
 	untouched := p.Bundle.SameComponents(p.Last.Bundle)
-	for _, change := range p.Writes() {
-		delete(untouched, change.Component)
+	for _, change := range p.Changes {
+		// A new autoscaler keeps the plan from comparing a count that may have been set by hand.
+		if change.Action != plan.Unchanged || change.Autoscaled {
+			delete(untouched, change.Component)
+		}
 	}
 	return untouched
 }

@@ -112,14 +112,17 @@ func outcomeOf(p *plan.Plan, done apply.Outcome, err error) release.Outcome {
 	}
 }
 
-// whoAmI asks the cluster, which can tell since Kubernetes 1.28.
+// whoAmI asks the cluster, which can tell since Kubernetes 1.28. Only the first call does, and the others wait for it.
 func (r *run) whoAmI(ctx context.Context) string {
-	if r.user == "" && !r.DryRun {
+	r.askUser.Do(func() {
+		r.user = cmp.Or(r.User, "unknown")
+		if r.DryRun {
+			return
+		}
 		reviews := r.Client.Authentication.SelfSubjectReviews()
 		if review, err := reviews.Create(kube.WithoutRetry(ctx), &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{}); err == nil {
-			r.user = review.Status.UserInfo.Username
+			r.user = cmp.Or(review.Status.UserInfo.Username, r.user)
 		}
-	}
-	r.user = cmp.Or(r.user, r.User, "unknown")
+	})
 	return r.user
 }

@@ -79,7 +79,7 @@ func (r *run) result(p *proposal, done progress) *Result {
 		result.Revision = p.record.Number
 	}
 	if done.components == nil {
-		result.Components = health.Summarize(p.bundle, p.snapshot.All())
+		result.Components = health.Summarize(p.bundle, p.live)
 	}
 	for _, change := range slices.Concat(p.plan.With(plan.Unchanged), p.plan.OrderedWrites()) {
 		result.Changes = append(result.Changes, Describe(change, !done.outcome.Made(p.plan, change)))

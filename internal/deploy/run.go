@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/mlplat/kubectl-mlplat/internal/apply"
@@ -41,6 +42,8 @@ type run struct {
 	toCheck []check.Check
 	store   release.Store
 	lock    heldLock
+	// stopGuessing ends the requests that were sent ahead of the latest plan.
+	stopGuessing context.CancelFunc
 
 	// chosen holds the user's answers to collisions, and taken the ports that the server has refused us.
 	chosen bundle.Assignments
@@ -49,7 +52,9 @@ type run struct {
 	adjustments plan.Adjustments
 	// agreed holds the questions that were answered with yes, and said the lines that were printed.
 	agreed, said map[string]bool
-	user         string
+
+	askUser sync.Once
+	user    string
 }
 
 func (r Runner) newRun(request Request, options Options) *run {

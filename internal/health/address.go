@@ -33,9 +33,7 @@ const noLoadBalancer = "no load balancer has taken it yet"
 func addressesOf(b *bundle.Bundle, live []*unstructured.Unstructured) map[string][]Address {
 	current := map[bundle.Ref]*unstructured.Unstructured{}
 	for _, object := range live {
-		if object != nil {
-			current[bundle.RefOf(object)] = object
-		}
+		current[bundle.RefOf(object)] = object
 	}
 	addresses := map[string][]Address{}
 	for _, object := range b.Objects {

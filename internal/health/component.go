@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
@@ -35,7 +34,7 @@ type ComponentStatus struct {
 }
 
 // Summarize reports on each component from its workloads alone, without looking at pods.
-func Summarize(b *bundle.Bundle, live []*unstructured.Unstructured) []ComponentStatus {
+func Summarize(b *bundle.Bundle, live Live) []ComponentStatus {
 	return newView(b, live).components()
 }
 

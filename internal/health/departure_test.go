@@ -89,7 +89,7 @@ func TestWaitingForPodsToLeave(t *testing.T) {
 					}
 				}()
 				client := &kube.Client{Typed: kube.Typed{Core: podCore{server: server}}}
-				tracker := NewTracker(ctx, client, &bundle.Bundle{Release: "shop"}, []*unstructured.Unstructured{workload}, nil)
+				tracker := NewTracker(ctx, client, &bundle.Bundle{Release: "shop"}, LiveOf(workload), nil)
 
 				start := time.Now()
 				err := tt.await(tracker, ctx, []bundle.Ref{bundle.RefOf(workload)})

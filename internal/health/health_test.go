@@ -39,7 +39,7 @@ func bundleOf(workload *unstructured.Unstructured) *bundle.Bundle {
 }
 
 func viewOf(workload *unstructured.Unstructured) *view {
-	return newView(bundleOf(workload), []*unstructured.Unstructured{workload})
+	return newView(bundleOf(workload), LiveOf(workload))
 }
 
 func ownedBy(name string, owner types.UID) metav1.ObjectMeta {
@@ -130,7 +130,7 @@ func TestDiagnose(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			v, pod := newView(&bundle.Bundle{}, nil), podWith("p", "", tt.container)
+			v, pod := newView(&bundle.Bundle{}, LiveOf()), podWith("p", "", tt.container)
 			if tt.event != "" {
 				add(t, v.events, &corev1.Event{InvolvedObject: corev1.ObjectReference{UID: pod.UID}, Reason: tt.event, Message: tt.message})
 			}
@@ -143,7 +143,7 @@ func TestDiagnose(t *testing.T) {
 }
 
 func TestAnUnboundClaimIsAFaultOnlyWithAWarning(t *testing.T) {
-	v, pod := newView(&bundle.Bundle{}, nil), &corev1.Pod{ObjectMeta: ownedBy("p", "")}
+	v, pod := newView(&bundle.Bundle{}, LiveOf()), &corev1.Pod{ObjectMeta: ownedBy("p", "")}
 	pod.Spec.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
 	pod.Status.Conditions = []corev1.PodCondition{{
 		Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: "Unschedulable",
@@ -227,7 +227,7 @@ func TestALaggingWatchDoesNotUndoAWrite(t *testing.T) {
 	before.SetGeneration(1)
 	before.SetResourceVersion("9")
 
-	tracker := NewTracker(t.Context(), nil, bundleOf(written), []*unstructured.Unstructured{before}, nil)
+	tracker := NewTracker(t.Context(), nil, bundleOf(written), LiveOf(before), nil)
 	if err := tracker.Await(t.Context(), []bundle.Ref{bundle.RefOf(before)}, 0); err != nil {
 		t.Fatalf("a ready workload needs no client: %v", err)
 	}

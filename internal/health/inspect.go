@@ -17,7 +17,7 @@ import (
 // Inspect is Summarize with causes: when something is not ready, it reads the pods and their events, once.
 // If applied is set, every workload should exist by now and a missing one is a failure.
 func Inspect(ctx context.Context, client *kube.Client, b *bundle.Bundle, live []*unstructured.Unstructured, applied bool) ([]ComponentStatus, error) {
-	t := NewTracker(ctx, client, b, live, nil)
+	t := NewTracker(ctx, client, b, LiveOf(live...), nil)
 	t.view.complete = applied
 	if statuses := t.Components(); Worst(statuses) == Ready {
 		return statuses, nil

@@ -43,14 +43,14 @@ type Tracker struct {
 
 // NewTracker starts from the live objects, and makes no request until an Await finds something not ready.
 // From then until ctx ends it calls onChange, if given, from one goroutine whenever a component's status changes.
-func NewTracker(ctx context.Context, client *kube.Client, b *bundle.Bundle, live []*unstructured.Unstructured, onChange func([]ComponentStatus)) *Tracker {
+func NewTracker(ctx context.Context, client *kube.Client, b *bundle.Bundle, live Live, onChange func([]ComponentStatus)) *Tracker {
 	t := &Tracker{
 		lifetime: ctx, client: client, onChange: onChange, view: newView(b, live),
 		dirty: kube.NewSignal(), changed: make(chan struct{}),
 		labelsItsPods: map[bundle.Ref]bool{}, unreadable: map[string]error{}, podCaches: map[string]*podCache{},
 	}
-	for _, object := range live {
-		if object != nil && selectsByRelease(object, b.Release) {
+	for _, object := range live.objects {
+		if selectsByRelease(object, b.Release) {
 			t.labelsItsPods[bundle.RefOf(object)] = true
 		}
 	}

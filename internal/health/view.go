@@ -49,13 +49,13 @@ type plannedWorkload struct {
 	manifest  *unstructured.Unstructured
 }
 
-func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
+func newView(b *bundle.Bundle, live Live) *view {
 	newIndexer := func() cache.Indexer {
 		return cache.NewIndexer(cache.MetaNamespaceKeyFunc, cache.Indexers{byParent: parentKeys})
 	}
 	v := &view{
 		bundle:    b,
-		addresses: addressesOf(b, live),
+		addresses: addressesOf(b, live.objects),
 		rollouts:  map[bundle.Ref]*kinds.Rollout{}, written: map[bundle.Ref]bool{}, deleted: map[bundle.Ref]bool{},
 		jobs: map[bundle.Ref]string{},
 		pods: newIndexer(), replicaSets: newIndexer(), events: newIndexer(), lost: newLostPods(),
@@ -68,10 +68,8 @@ func newView(b *bundle.Bundle, live []*unstructured.Unstructured) *view {
 			v.expectJob(object)
 		}
 	}
-	for _, object := range live {
-		if object != nil && kinds.IsWorkload(bundle.KindOf(object)) {
-			v.put(kinds.RolloutOf(object))
-		}
+	for _, r := range live.rollouts() {
+		v.put(r)
 	}
 	return v
 }

@@ -14,6 +14,7 @@ import (
 )
 
 // Renderings are the three views of a release. Nothing in this package changes them.
+// Stored and Before may leave out objects as long as they have the same manifests, since nothing is held then.
 type Renderings struct {
 	// Stored is the last revision's bundle.
 	Stored *bundle.Bundle
