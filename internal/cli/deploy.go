@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"runtime/debug"
-
 	"github.com/spf13/cobra"
 
 	"github.com/mlplat/kubectl-mlplat/internal/deploy"
@@ -53,8 +51,7 @@ A deploy that finds nothing to change writes nothing.`,
 }
 
 func (f *deployFlags) run(cmd *cobra.Command, env *env) error {
-	// A deploy allocates in one burst, and keeps most of it. Collecting at the default rate only costs time.
-	debug.SetGCPercent(400)
+	collectLate()
 	f.runFlags.stdinUsed = f.stack.fromStdin()
 	if f.runFlags.stdinUsed && f.writeBack {
 		return exit.Errorf(exit.Usage, "--write-back cannot edit standard input; give the file with -f")

@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"math"
+	"runtime"
+	"runtime/debug"
+)
+
+// collectLate suits the garbage collector to a deploy, which allocates in one burst and keeps most of it.
+// Nothing is collected until the program has more memory than most deploys need, and from then on seldom.
+func collectLate() {
+	const firstCollectionAt, percentAfterwards = 64 << 20, 400
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(firstCollectionAt)
+	// The first collection finds this pointer unreachable.
+	runtime.AddCleanup(new(*int), func(percent int) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(math.MaxInt64)
+	}, percentAfterwards)
+}
