@@ -65,11 +65,8 @@ func untouchedComponents(p *plan.Plan) map[string]bool {
 		return nil
 	}
 	untouched := p.Bundle.SameComponents(p.Last.Bundle)
-	for _, change := range p.Changes {
-		// A new autoscaler keeps the plan from comparing a count that may have been set by hand.
-		if change.Action != plan.Unchanged || change.Autoscaled {
-			delete(untouched, change.Component)
-		}
+	for _, change := range p.Writes() {
+		delete(untouched, change.Component)
 	}
 	return untouched
 }

@@ -19,7 +19,7 @@ func checksWebhook(f *harness.Fixture, deny func(*admissionv1.AdmissionRequest) 
 	const rule = `{apiGroups: ["", apps], apiVersions: [v1], operations: [CREATE], resources: [deployments, pods, secrets]}`
 	f.Webhook("Validating", rule, func(request *admissionv1.AdmissionRequest) admissionv1.AdmissionResponse {
 		reason := deny(request)
-		if request.Name == "probe" {
+		if request.Kind.Kind == "Pod" && request.Name == "probe" {
 			reason = "the webhook is in force"
 		}
 		return admissionv1.AdmissionResponse{Allowed: reason == "", Result: &metav1.Status{Message: reason}}
@@ -74,6 +74,12 @@ func TestAdmissionByALimitRange(t *testing.T) {
 	checksRefuse(t, f.Runner).are("error admission").one("the default from the namespace's LimitRange is too low")
 	checksRefuse(t, f.Runner, "--set", "apps.web.resources.limits.cpu=2001m").are("error admission").one("maximum cpu usage", "LimitRange")
 	checksPass(t, f.Runner, "--set", "apps.web.resources.limits.cpu=2").are()
+}
+
+func TestAdmissionOfAMisspeltField(t *testing.T) {
+	f := setup(t)
+	f.Stack(`objects: [{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: closed}, spec: {podSelector: {}, ingres: []}}]`)
+	checksRefuse(t, f.Runner).are("error admission").one("NetworkPolicy/closed", "ingres")
 }
 
 func TestAdmissionOfAnImmutableField(t *testing.T) {

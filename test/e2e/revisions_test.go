@@ -89,6 +89,18 @@ func TestARevisionThatWasNotWaitedForCanBeTheLastGoodOne(t *testing.T) {
 	f.Run("deploy", "--set", "apps.web.image=registry.example/crash:4", "--force-conflicts", "--rollback-on-failure").Exits(4).Says("Rolled back to revision 2")
 }
 
+func TestACountSetByHandMakesNoRevisionGood(t *testing.T) {
+	f := setup(t)
+	f.Stack(`apps: {web: {image: registry.example/web:1}, worker: {image: worker}}`)
+	f.MustRun("deploy")
+	f.Stack(`apps: {web: {image: registry.example/web:1}, worker: {image: worker, replicas: 2}}`)
+	f.MustRun("deploy", "--wait=false")
+	f.Kubectl("scale", "deployment/worker", "--replicas=1").Exits(0)
+	f.Kubectl("rollout", "status", "deployment/worker").Exits(0)
+
+	f.Run("deploy", "--set", "apps.web.image=registry.example/crash:3", "--force-conflicts", "--rollback-on-failure").Exits(4).Says("Rolled back to revision 1")
+}
+
 func TestAQuotaFullOfRevisionsSaysHowToMakeRoom(t *testing.T) {
 	f := setup(t)
 	f.Stack(`apps: {web: {image: registry.example/web:1}}`)
