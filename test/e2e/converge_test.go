@@ -113,13 +113,15 @@ func TestTheOldestRecordMakesRoomUnderAQuota(t *testing.T) {
 func TestRollbackOnFailureLeavesWhatAGuardProtects(t *testing.T) {
 	f := setup(t)
 	f.Stack(`
-		kafka: {events: {brokers: 1, quorum: 1, minReadySeconds: 0}}
+		kafka: {events: {brokers: 1, quorum: 1, minReadySeconds: 0, topics: {orders: {partitions: 1}}}}
 		apps: {web: {image: "web:1", needs: [events]}}`)
 	f.MustRun("deploy")
 
-	f.Run("deploy", "--set", "kafka.events.brokers=2", "--set", "apps.web.image=web:crash", "--rollback-on-failure").Exits(4).
+	f.Run("deploy", "--set", "kafka.events.brokers=2", "--set", "kafka.events.topics.orders.partitions=3",
+		"--set", "apps.web.image=web:crash", "--rollback-on-failure").Exits(4).
 		Says("Rolled back to revision 1", "Component events stays as revision 2 has it")
 	expectImage(f, "web", "web:1")
+	f.Run("deploy", "--set", "kafka.events.brokers=2").Exits(3).Says("topic orders has 3 partitions")
 	// The record has the brokers too, or scaling anything else would try to remove one.
 	f.MustRun("scale", harness.Release, "web=2")
 	if brokers := *f.StatefulSet("events-broker").Spec.Replicas; brokers != 2 {
