@@ -21,6 +21,8 @@ type Snapshot struct {
 	Objects map[bundle.Ref]*unstructured.Unstructured
 	// Forbidden holds the wanted objects that the user may not read.
 	Forbidden map[bundle.Ref]bool
+	// Unlisted holds the kinds that the user may not list. Of those, only the wanted objects are known.
+	Unlisted map[string]bool
 	// Unserved holds the kinds that the cluster does not have.
 	Unserved map[string]bool
 	Catalog
@@ -72,6 +74,7 @@ func (l *Listing) Snapshot(ctx context.Context, wanted []bundle.Ref) (*Snapshot,
 	reader := &snapshotReader{Listing: l, snapshot: Snapshot{
 		Objects:   map[bundle.Ref]*unstructured.Unstructured{},
 		Forbidden: map[bundle.Ref]bool{},
+		Unlisted:  map[string]bool{},
 		Unserved:  map[string]bool{},
 		Catalog:   l.client.catalog.get(),
 	}}
@@ -110,6 +113,7 @@ func (r *snapshotReader) read(ctx context.Context, kindName string, refs []bundl
 	objects, err := r.list(ctx, kindName, selector)
 	switch {
 	case apierrors.IsForbidden(err):
+		r.update(func(s *Snapshot) { s.Unlisted[kindName] = true })
 		return r.getEach(ctx, refs)
 	case apierrors.IsNotFound(err):
 		r.update(func(s *Snapshot) { s.Unserved[kindName] = true })

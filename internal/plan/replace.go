@@ -45,7 +45,7 @@ func (c *Change) noteReplacement(in Input) {
 	c.Replaces = differsThoughFixed || mustReplace(c.Manifest, c.Live, in.Bundle)
 	// The pods of a StatefulSet have fixed names, and Recreate says that old and new must not run side by side.
 	strategy, _, _ := unstructured.NestedString(c.Manifest.Object, "spec", "strategy", "type")
-	canOverlap := ref.Kind == kinds.Deployment && strategy != "Recreate" && !in.Snapshot.Forbidden[anyOfKind(kinds.ReplicaSet)]
+	canOverlap := ref.Kind == kinds.Deployment && strategy != "Recreate" && !in.Snapshot.Unlisted[kinds.ReplicaSet]
 	c.StopsFirst = c.Replaces && (!canOverlap || in.Adjustments.DropsSurge(ref))
 }
 

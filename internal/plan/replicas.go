@@ -88,7 +88,8 @@ const autoscalerManager = "kube-controller-manager"
 
 // leftByAutoscaler reports whether a conflict over the replicas is only the count that an autoscaler, now removed, last set.
 func (d *Draft) leftByAutoscaler(change *Change, conflict Conflict) bool {
-	if conflict.Manager == autoscalerManager {
+	// A user who may not list them cannot tell that it is gone.
+	if conflict.Manager == autoscalerManager && !d.Snapshot.Unlisted[kinds.Autoscaler] {
 		return true
 	}
 	if d.Last == nil {

@@ -134,3 +134,16 @@ func TestRBACOffersAWayWithoutARole(t *testing.T) {
 	checksRefuse(t, editor).are("error rbac").one("Role/", "RoleBinding/", "router.serviceAccount", "discovery")
 	checksPass(t, editor, "--dry-run", "--set", "llms.qwen.router.discovery=static").are()
 }
+
+func TestAnAutoscalerThatTheUserCannotSeeKeepsItsCount(t *testing.T) {
+	f := setup(t)
+	user := f.As(f.NewUser().Allow(f.Namespace, rbacWithout(rbacRules(t, "mlplat-deploy"), "list", "horizontalpodautoscalers")...))
+	f.Stack(`apps: {web: {image: "web:1"}}`)
+	user.MustRun("deploy")
+	f.Kubectl("autoscale", "deployment/web", "--max=5").Exits(0)
+	f.Kubectl("patch", "deployment/web", "--field-manager=kube-controller-manager", "--subresource=scale", "--type=merge", "-p", `{"spec":{"replicas":3}}`).Exits(0)
+
+	user.Run("deploy", "--set", "apps.web.image=web:2").Exits(3).Says(`"kube-controller-manager" has changed .spec.replicas`).WroteNothing()
+	f.MustRun("deploy", "--set", "apps.web.image=web:2")
+	expectReplicas(f, "web", 3)
+}
