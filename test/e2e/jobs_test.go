@@ -129,7 +129,7 @@ func TestAFailedJobShowsItsLogAndRunsAgain(t *testing.T) {
 	migrationStack(f, "held", "3")
 	f.Run("deploy", "--timeout", "1s").Exits(4)
 	f.MustRun("delete", "shop", "--yes")
-	if pods := f.Pods("job-name"); len(pods) > 0 {
+	if pods := f.AllPods("job-name"); len(pods) > 0 {
 		t.Errorf("delete left %d pods of the job", len(pods))
 	}
 }

@@ -159,7 +159,7 @@ func TestPodsOfObjectsAreCountedAndAwaited(t *testing.T) {
 		}
 	}
 	f.MustRun("delete", "--yes")
-	if left := f.Pods(""); len(left) > 0 {
+	if left := f.AllPods(""); len(left) > 0 {
 		t.Errorf("%d pods are left", len(left))
 	}
 }

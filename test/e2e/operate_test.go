@@ -64,7 +64,7 @@ func TestStopFreesEveryPodAndStartReturnsToTheSameCounts(t *testing.T) {
 	f.MustRun("stop", harness.Release, "events", "--dry-run").Says("web runs while events, which it needs, is stopped")
 	expectInOrder(f, f.MustRun("stop", harness.Release, "--dry-run").Stdout, "deployment/web updated", "events-broker updated", "events-controller updated")
 	f.MustRun("stop", harness.Release).Says("Stopped")
-	if pods := f.Pods(""); len(pods) > 0 {
+	if pods := f.AllPods(""); len(pods) > 0 {
 		t.Errorf("stop returned with %d pods", len(pods))
 	}
 	expectNodePort(f, "web", port)
@@ -89,7 +89,7 @@ func TestStopFreesTheCopyThatOutlivedAFailedUpdate(t *testing.T) {
 	f.Run("test").Exits(4).Says("older ones that may still serve")
 
 	f.As(f.Editor()).MustRun("stop", harness.Release).Says("revision 2 did not become ready", "--to 1")
-	if pods := f.Pods(""); len(pods) > 0 {
+	if pods := f.AllPods(""); len(pods) > 0 {
 		t.Errorf("stop returned with %d pods", len(pods))
 	}
 	f.Run("start", harness.Release, "--rollback-on-failure").Exits(4).Says("Rolled back to revision 1")

@@ -163,7 +163,7 @@ func TestDependentsAreDeletedFirst(t *testing.T) {
 	if want := []string{"a", "c", "b"}; !slices.Equal(order, want) {
 		t.Errorf("deleted in the order %v, want %v", order, want)
 	}
-	if pods := f.Pods(""); len(pods) > 0 {
+	if pods := f.AllPods(""); len(pods) > 0 {
 		t.Errorf("delete returned with %d pods running", len(pods))
 	}
 }

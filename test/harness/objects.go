@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -107,15 +108,15 @@ func (f *Fixture) Service(name string) *corev1.Service {
 // Pods returns the pods in Namespace that match a label selector and are not being deleted, by name.
 func (f *Fixture) Pods(selector string) []corev1.Pod {
 	f.T.Helper()
+	return slices.DeleteFunc(f.AllPods(selector), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+}
+
+// AllPods includes those that are shutting down, which still hold their resources.
+func (f *Fixture) AllPods(selector string) []corev1.Pod {
+	f.T.Helper()
 	list, err := f.Client.CoreV1().Pods(f.Namespace).List(f.T.Context(), metav1.ListOptions{LabelSelector: selector})
 	f.Check(err)
-	var pods []corev1.Pod
-	for _, pod := range list.Items {
-		if pod.DeletionTimestamp == nil {
-			pods = append(pods, pod)
-		}
-	}
-	return pods
+	return list.Items
 }
 
 // AnnotatePod waits for a pod to exist and annotates it, which is how a test steers the simulator.
