@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"math"
 	"runtime"
 	"runtime/debug"
 )
@@ -11,10 +10,12 @@ import (
 func collectLate() {
 	const firstCollectionAt, percentAfterwards = 64 << 20, 400
 	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(firstCollectionAt)
+	// This is GOMEMLIMIT, if the user has set it.
+	limit := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(limit, firstCollectionAt))
 	// The first collection finds this pointer unreachable.
-	runtime.AddCleanup(new(*int), func(percent int) {
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(math.MaxInt64)
-	}, percentAfterwards)
+	runtime.AddCleanup(new(*int), func(limit int64) {
+		debug.SetGCPercent(percentAfterwards)
+		debug.SetMemoryLimit(limit)
+	}, limit)
 }
