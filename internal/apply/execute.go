@@ -96,32 +96,22 @@ func Resume(ctx context.Context, client *kube.Client, p *plan.Plan, earlier Outc
 		client: client, plan: p, namespace: p.Bundle.Namespace, waiter: waiter, freesQuota: len(p.With(plan.Updated, plan.Deleted)) > 0,
 		slots: make(chan struct{}, kube.Parallelism), outcome: earlier.in(p), stored: map[*plan.Change]*unstructured.Unstructured{},
 	}
-	var err error
-	// Writes that take turns anyway go in the order that is fastest: a workload sets controllers to work,
-	// which then compete with the remaining writes for the API server.
-	if len(p.Writes()) > kube.Parallelism {
-		err = x.run(ctx, p.Groundwork(), deadline)
-	}
-	// Any other failure must not hold back the writes that do not follow it. It is met again below.
-	if !errors.As(err, new(*PortError)) {
-		err = x.run(ctx, p.Operations, deadline)
-	}
-	if lost := new(PortError); errors.As(err, &lost) {
-		return Outcome{}, x.undo(ctx, lost)
-	}
-	return x.outcome, err
-}
-
-// run carries out operations, among which are all that they follow.
-func (x *execution) run(ctx context.Context, operations []*plan.Operation, deadline time.Time) error {
 	ended := map[*plan.Operation]chan struct{}{}
-	for _, op := range operations {
+	for _, op := range p.Operations {
 		ended[op] = make(chan struct{})
 	}
+	// Writes that take turns anyway go in the order that is fastest: a workload sets controllers to work,
+	// which then compete with the remaining writes for the API server.
+	var groundwork []*plan.Operation
+	if len(p.Writes()) > kube.Parallelism {
+		groundwork = p.Groundwork()
+	}
+	giveHeadStart := sync.OnceFunc(func() { awaitUnlessStuck(groundwork, ended) })
+
 	waiting, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	group, waiting := errgroup.WithContext(waiting)
-	for _, op := range operations {
+	for _, op := range p.Operations {
 		group.Go(func() error {
 			defer close(ended[op])
 			if x.isDone(op) {
@@ -135,10 +125,29 @@ func (x *execution) run(ctx context.Context, operations []*plan.Operation, deadl
 			if op.IsWait() {
 				return x.record(op, x.await(waiting, op))
 			}
+			if !slices.Contains(groundwork, op) {
+				giveHeadStart()
+			}
 			return x.record(op, x.write(ctx, op))
 		})
 	}
-	return group.Wait()
+	err := group.Wait()
+	if lost := new(PortError); errors.As(err, &lost) {
+		return Outcome{}, x.undo(ctx, lost)
+	}
+	return x.outcome, err
+}
+
+// awaitUnlessStuck stops waiting at a write that is being retried, which must not hold back those that do not follow it.
+func awaitUnlessStuck(writes []*plan.Operation, ended map[*plan.Operation]chan struct{}) {
+	const patience = 5 * time.Second
+	for _, op := range writes {
+		select {
+		case <-ended[op]:
+		case <-time.After(patience):
+			return
+		}
+	}
 }
 
 func (x *execution) isDone(op *plan.Operation) bool {

@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/test/harness"
 )
@@ -25,9 +23,16 @@ func writeLargeStack(f *harness.Fixture) {
 	f.Stack(`apps: {%s}`, strings.Join(apps, ", "))
 }
 
-func TestALargeInstallUnderAQuotaWritesItsServicesFirst(t *testing.T) {
+func TestALargeInstallFillsAQuotaExactly(t *testing.T) {
 	f := setup(t)
 	checksQuota(f, fmt.Sprintf("{services: %d, count/deployments.apps: %[1]d}", largeStackApps))
+	writeLargeStack(f)
+	f.MustRun("deploy")
+	f.MustRun("deploy").WroteNothing()
+}
+
+func TestALargeInstallWritesItsServicesFirst(t *testing.T) {
+	f := setup(t)
 	writeLargeStack(f)
 	var deploymentWritten atomic.Bool
 	f.Through(func(w http.ResponseWriter, r *http.Request, cluster http.Handler) {
@@ -41,25 +46,22 @@ func TestALargeInstallUnderAQuotaWritesItsServicesFirst(t *testing.T) {
 		}
 		cluster.ServeHTTP(w, r)
 	}).MustRun("deploy")
-	f.MustRun("deploy").WroteNothing()
 }
 
-func TestARefusedServiceHoldsBackNoOtherWriteOfALargeInstall(t *testing.T) {
+func TestAStuckServiceHoldsBackNoOtherWriteOfALargeInstall(t *testing.T) {
 	f := setup(t)
 	writeLargeStack(f)
+	var deployments atomic.Int32
 	f.Through(func(w http.ResponseWriter, r *http.Request, cluster http.Handler) {
-		if harness.IsWrite(r) && strings.HasSuffix(r.URL.Path, "/services/app-0") {
-			harness.Refuse(w, http.StatusBadRequest, "not this one")
+		if describeRequest(r) == "PATCH deployments" {
+			deployments.Add(1)
+		}
+		if harness.IsWrite(r) && strings.HasSuffix(r.URL.Path, "/services/app-0") && deployments.Load() < largeStackApps {
+			harness.Refuse(w, http.StatusServiceUnavailable, "not before the Deployments")
 			return
 		}
 		cluster.ServeHTTP(w, r)
-	}).Run("deploy").Exits(1).Says("not this one")
-
-	deployments, err := f.Client.AppsV1().Deployments(f.Namespace).List(t.Context(), metav1.ListOptions{})
-	f.Check(err)
-	if len(deployments.Items) != largeStackApps {
-		t.Errorf("%d Deployments were made, want %d", len(deployments.Items), largeStackApps)
-	}
+	}).MustRun("deploy", "--timeout=1m")
 }
 
 func TestAWriteThatLosesTheRaceForAQuotaIsRepeated(t *testing.T) {
