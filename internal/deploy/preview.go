@@ -19,7 +19,7 @@ import (
 func (r Runner) Preview(ctx context.Context, request Deploy, options Options) (*plan.Plan, error) {
 	preview := r.newRun(request, options)
 	// Nothing is recorded, so there is no need to ask the cluster who we are.
-	preview.user = "unknown"
+	preview.askUser.Do(func() {})
 	preview.toCheck = append(registry.Adjusting(), downtime.Check())
 	p, err := preview.propose(ctx)
 	if err != nil {

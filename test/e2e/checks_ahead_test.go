@@ -65,3 +65,13 @@ func TestASkippedCheckAsksNothingAhead(t *testing.T) {
 		}
 	}
 }
+
+func TestDiffDoesNotAskWhoTheUserIs(t *testing.T) {
+	f := setup(t)
+	f.Stack(`apps: {web: {image: "web:1"}}`)
+	for _, request := range f.Run("diff").Exits(1).Requests() {
+		if request.Resource == "selfsubjectreviews" {
+			t.Errorf("diff sent %v", request)
+		}
+	}
+}
