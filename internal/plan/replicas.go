@@ -88,8 +88,7 @@ const autoscalerManager = "kube-controller-manager"
 
 // leftByAutoscaler reports whether a conflict over the replicas is only the count that an autoscaler, now removed, last set.
 func (d *Draft) leftByAutoscaler(change *Change, conflict Conflict) bool {
-	// A user who may not list them cannot tell that it is gone.
-	if conflict.Manager == autoscalerManager && !d.Snapshot.Unlisted[kinds.Autoscaler] {
+	if conflict.Manager == autoscalerManager && !d.MayBeAutoscaled(conflict) {
 		return true
 	}
 	if d.Last == nil {
@@ -97,6 +96,11 @@ func (d *Draft) leftByAutoscaler(change *Change, conflict Conflict) bool {
 	}
 	_, wasAutoscaled := autoscaledWorkloads(d.Last.Bundle, d.Snapshot, nil)[change.Ref()]
 	return wasAutoscaled
+}
+
+// MayBeAutoscaled reports whether a conflict is over the count of an autoscaler that the user may not look for.
+func (d *Draft) MayBeAutoscaled(conflict Conflict) bool {
+	return conflict == Conflict{Field: ".spec.replicas", Manager: autoscalerManager} && d.Snapshot.Unlisted[kinds.Autoscaler]
 }
 
 // formerlyScaledBy returns the workload that stays when this change deletes its autoscaler, or nil.

@@ -2,6 +2,7 @@ package stack
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
@@ -90,10 +91,19 @@ func movesPort(componentName string, ports []bundle.Port, settled bundle.Assignm
 // autoscaledElsewhere finds the counts that would not change, because a plan leaves them to any autoscaler.
 func autoscaledElsewhere(situation source.Situation) []finding.Finding {
 	recorded, planned := situation.Last.Bundle.ManifestsByRef(), situation.Bundle.ManifestsByRef()
+	rescaled := func(ref bundle.Ref) bool {
+		return recorded[ref] != nil && planned[ref] != nil && !bundle.SameAt(recorded[ref], planned[ref], "spec", "replicas")
+	}
 	var findings []finding.Finding
+	if situation.Live.Unlisted[kinds.Autoscaler] && slices.ContainsFunc(slices.Collect(maps.Keys(planned)), rescaled) {
+		findings = append(findings, finding.Finding{
+			Severity: finding.Unknown,
+			Message:  "you may not list autoscalers, so there may be one that undoes this count",
+			Fix:      "ask an administrator for the right to list horizontalpodautoscalers",
+		})
+	}
 	for _, autoscaler := range situation.Live.OfKind(kinds.Autoscaler) {
-		ref := kinds.ScaleTarget(autoscaler)
-		if recorded[ref] != nil && planned[ref] != nil && !bundle.SameAt(recorded[ref], planned[ref], "spec", "replicas") {
+		if ref := kinds.ScaleTarget(autoscaler); rescaled(ref) {
 			findings = append(findings, finding.Finding{
 				Severity: finding.Error,
 				Message:  fmt.Sprintf("%s decides the replicas of %s, so this count would have no effect", bundle.RefOf(autoscaler), ref),

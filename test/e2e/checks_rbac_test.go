@@ -141,9 +141,29 @@ func TestAnAutoscalerThatTheUserCannotSeeKeepsItsCount(t *testing.T) {
 	f.Stack(`apps: {web: {image: "web:1"}}`)
 	user.MustRun("deploy")
 	f.Kubectl("autoscale", "deployment/web", "--max=5").Exits(0)
+	user.MustRun("scale", "web=2", "--dry-run").Says("there may be one that undoes this count")
 	f.Kubectl("patch", "deployment/web", "--field-manager=kube-controller-manager", "--subresource=scale", "--type=merge", "-p", `{"spec":{"replicas":3}}`).Exits(0)
 
-	user.Run("deploy", "--set", "apps.web.image=web:2").Exits(3).Says(`"kube-controller-manager" has changed .spec.replicas`).WroteNothing()
+	user.Run("deploy", "--set", "apps.web.image=web:2").Exits(3).Says("an autoscaler's doing", "list horizontalpodautoscalers").WroteNothing()
 	f.MustRun("deploy", "--set", "apps.web.image=web:2")
 	expectReplicas(f, "web", 3)
+}
+
+func TestAReplacementSaysWhichRightWouldAvoidItsGap(t *testing.T) {
+	f := setup(t)
+	mayGet := rbacv1.PolicyRule{APIGroups: []string{"apps"}, Resources: []string{"replicasets"}, Verbs: []string{"get"}}
+	user := f.As(f.NewUser().Allow(f.Namespace, append(rbacRules(t, "mlplat-deploy"), mayGet)...))
+	f.Stack(`apps: {chat: {image: "chat:1"}}`)
+	f.MustRun("deploy")
+	f.Stack(`llms: {chat: {model: m, image: "engine:1"}}`)
+	user.MustRun("deploy", "--dry-run").Says("you may not list ReplicaSets").Omits("leave its pods running")
+}
+
+func TestAnAdoptionThatCannotSeeTheServicesSaysSo(t *testing.T) {
+	f := setup(t)
+	mayGet := rbacv1.PolicyRule{APIGroups: []string{"", "apps"}, Resources: []string{"services", "deployments"}, Verbs: []string{"get"}}
+	user := f.As(f.NewUser().Allow(f.Namespace, append(rbacWithout(rbacRules(t, "mlplat-deploy"), "list", "services"), mayGet)...))
+	f.Kubectl("create", "deployment", "web", "--image=web:1").Exits(0)
+	f.Stack(`apps: {web: {image: "web:1"}}`)
+	user.MustRun("deploy", "--adopt", "--dry-run").Says("you may not list Services")
 }

@@ -58,6 +58,11 @@ func (r *review) whyItStops(w *workload) reason {
 		return reason{why.cause + ", so it stops serving before what replaces it is ready", why.remedy}
 	case w.StopsFirst && dropped:
 		return reason{shortage.Cause + ", so its old pods all stop before it is replaced, and " + gap, shortage.Remedy}
+	case w.StopsFirst && w.Ref().Kind == kinds.Deployment && r.Snapshot.Unlisted[kinds.ReplicaSet]:
+		return reason{
+			"its selector changes and you may not list ReplicaSets, so its old pods all stop before it is replaced, and " + gap,
+			"ask an administrator for the rights to list and delete replicasets, or give the new component another name",
+		}
 	case w.StopsFirst:
 		return reason{"its selector changes, so its old pods all stop before it is replaced, and " + gap, "give the new component another name"}
 	case dropped && w.SoleWriter:

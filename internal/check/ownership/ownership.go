@@ -34,6 +34,9 @@ func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 		case change.Foreign && !in.Adopt:
 			r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("already in the cluster, and %s", ownerOf(change.Live)),
 				howToLeaveAlone(change)+", or add --adopt to make it part of release "+in.Plan.Bundle.Release)
+		case slices.ContainsFunc(in.Plan.Answer(change).Conflicts, in.Plan.MayBeAutoscaled) && !in.ForceConflicts:
+			r.Add(finding.Error, check.SubjectOf(change), describeConflicts(in.Plan.Answer(change).Conflicts)+", which is an autoscaler's doing, and you may not list those",
+				"ask an administrator for the right to list horizontalpodautoscalers; if that autoscaler is gone, add --force-conflicts")
 		case len(in.Plan.Answer(change).Conflicts) > 0 && !in.ForceConflicts:
 			conflicts, component := in.Plan.Answer(change).Conflicts, in.Plan.Bundle.Component(change.Component)
 			fromStackFile := component == nil || component.Kind != motor.InputKind
