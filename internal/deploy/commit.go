@@ -45,12 +45,13 @@ func (r *run) commit(ctx context.Context, p *proposal) (progress, error) {
 			return progress{}, err
 		}
 	}
-	if err := r.takeLock(ctx); err != nil {
+	if err := r.takeLock(ctx, p.history); err != nil {
 		return progress{}, err
 	}
+	locked := r.lock.Context
 	// Storing a revision confirms the history too, which will do unless the last run may have ended since it was read.
 	if editsFiles || p.isDelete() || p.last != nil && !p.last.Outcome.Complete() {
-		if err := r.store.Confirm(r.lock.ctx, p.history); err != nil {
+		if err := r.store.Confirm(locked, p.history); err != nil {
 			return progress{}, err
 		}
 	}
@@ -58,12 +59,14 @@ func (r *run) commit(ctx context.Context, p *proposal) (progress, error) {
 		// This late, no refusal can follow that would say that nothing was changed.
 		return progress{}, cmp.Or(r.writeBack(p), errOutdated)
 	}
-	commit := r.commitRevision
+	var done progress
+	var err error
 	if p.isDelete() {
-		commit = r.commitDelete
+		done, err = r.commitDelete(locked, p)
+	} else {
+		done, err = r.commitRevision(ctx, locked, p)
 	}
-	done, err := commit(r.lock.ctx, p)
-	if err != nil && errors.Is(context.Cause(r.lock.ctx), release.ErrLockLost) {
+	if err != nil && errors.Is(context.Cause(locked), release.ErrLockLost) {
 		return done, release.ErrLockLost
 	}
 	return done, err
@@ -80,20 +83,21 @@ func (r *run) createNamespace(ctx context.Context) error {
 }
 
 // commitRevision records the revision before the first change, so that whatever a killed run made is pruned later.
-func (r *run) commitRevision(ctx context.Context, p *proposal) (progress, error) {
-	if err := r.storeRecord(ctx, p); err != nil {
+func (r *run) commitRevision(ctx, locked context.Context, p *proposal) (progress, error) {
+	stored, err := r.storeRecord(locked, p)
+	if err != nil {
 		return progress{}, err
 	}
-	done, err := r.execute(ctx, p)
+	done, err := r.execute(locked, p)
 
 	closing, cancel := r.withRetryTime(ctx)
 	defer cancel()
-	if ctx.Err() != nil {
+	if locked.Err() != nil {
 		closing, cancel = context.WithTimeout(context.WithoutCancel(ctx), closingTimeout)
 		defer cancel()
 	}
 	if errors.As(err, new(*apply.PortError)) {
-		return done, cmp.Or(r.store.Delete(closing, p.record.Number), err)
+		return done, cmp.Or(r.store.Delete(closing, stored), err)
 	}
 	done.recorded = true
 	if p.onlyStops {
@@ -104,18 +108,21 @@ func (r *run) commitRevision(ctx context.Context, p *proposal) (progress, error)
 	}
 	var jobsErr error
 	if !maps.Equal(done.jobs, p.bundle.JobResults()) {
-		jobsErr = r.store.SetJobResults(closing, p.record.Number, done.jobs)
+		jobsErr = r.store.SetJobResults(closing, stored, done.jobs)
 	}
-	return done, cmp.Or(err, jobsErr, r.closeRevision(closing, p, p.allowingForStops(outcomeOf(p.plan, done.outcome, err))))
+	return done, cmp.Or(err, jobsErr, r.closeRevision(closing, p, stored, p.allowingForStops(outcomeOf(p.plan, done.outcome, err))))
 }
 
-// closeRevision records the outcome and trims the history. It must end before the lock is freed,
-// or the next run could take the revision for that of a killed one.
-func (r *run) closeRevision(ctx context.Context, p *proposal, outcome release.Outcome) error {
+// closeRevision records the outcome and trims the history. Every change to the release's objects has ended by then.
+func (r *run) closeRevision(ctx context.Context, p *proposal, stored release.Record, outcome release.Outcome) error {
 	var writes errgroup.Group
-	writes.Go(func() error { return r.store.SetOutcome(ctx, p.record.Number, outcome) })
+	writes.Go(func() error { return r.store.SetOutcome(ctx, stored, outcome) })
 	for _, expired := range p.history.Expired(p.lastGood()) {
-		writes.Go(func() error { return r.store.Delete(ctx, expired.Number) })
+		writes.Go(func() error { return r.store.Delete(ctx, expired) })
+	}
+	// A run that did not wait consists of little but round trips, so it frees the lock in this one. The next holder allows for that.
+	if outcome == release.Applied {
+		r.lock.release()
 	}
 	return writes.Wait()
 }

@@ -63,7 +63,7 @@ func (r *run) commitDelete(ctx context.Context, p *proposal) (progress, error) {
 	ctx, cancel := context.WithDeadline(ctx, deadline.Add(requestGrace))
 	defer cancel()
 	if p.last != nil {
-		if err := r.store.SetOutcome(ctx, p.last.Number, release.Deleting); err != nil {
+		if err := r.store.SetOutcome(ctx, p.history[len(p.history)-1], release.Deleting); err != nil {
 			return progress{}, err
 		}
 	}
@@ -71,7 +71,7 @@ func (r *run) commitDelete(ctx context.Context, p *proposal) (progress, error) {
 	outcome, err := apply.Execute(ctx, r.Client, p.plan, &waiter{Tracker: tracker, run: r, plan: p.plan}, deadline)
 	for _, record := range p.history {
 		if err == nil {
-			err = r.store.Delete(ctx, record.Number)
+			err = r.store.Delete(ctx, record)
 		}
 	}
 	return progress{outcome: outcome}, err

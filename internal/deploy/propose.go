@@ -29,7 +29,7 @@ type proposal struct {
 func (r *run) propose(ctx context.Context) (*proposal, error) {
 	ctx, cancel := r.withRetryTime(ctx)
 	defer cancel()
-	history, err := r.store.History(ctx)
+	history, err := r.readHistory(ctx)
 	if err != nil {
 		return nil, err
 	}

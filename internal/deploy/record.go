@@ -80,22 +80,29 @@ func (g *goal) spareRevision() int {
 }
 
 // storeRecord stores the new revision, in place of a spare one if a quota on Secrets is full.
-func (r *run) storeRecord(ctx context.Context, p *proposal) error {
+func (r *run) storeRecord(ctx context.Context, p *proposal) (stored release.Record, err error) {
 	ctx, cancel := r.withRetryTime(ctx)
 	defer cancel()
-	err := kube.RetryWhileQuotaLags(ctx, false, func() error { return r.store.Append(ctx, p.history, p.recordSecret) })
+	err = kube.RetryWhileQuotaLags(ctx, false, func() (err error) {
+		stored, err = r.store.Append(ctx, p.history, p.recordSecret)
+		return err
+	})
 	if !kube.IsOverQuota(err) {
-		return err
+		return stored, err
 	}
-	spare := p.spareRevision()
-	if spare == 0 {
-		return err
+	spare, found := p.history.Find(p.spareRevision())
+	if !found {
+		return stored, err
 	}
 	if err := r.store.Delete(ctx, spare); err != nil {
-		return err
+		return stored, err
 	}
-	r.Console.Notef("Removed revision %d from the history: a quota on Secrets had no room for revision %d.", spare, p.record.Number)
-	return kube.RetryWhileQuotaLags(ctx, true, func() error { return r.store.Create(ctx, p.recordSecret) })
+	r.Console.Notef("Removed revision %d from the history: a quota on Secrets had no room for revision %d.", spare.Number, p.record.Number)
+	err = kube.RetryWhileQuotaLags(ctx, true, func() (err error) {
+		stored, err = r.store.Create(ctx, p.recordSecret)
+		return err
+	})
+	return stored, err
 }
 
 // outcomeOf says how far a run got.

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mlplat/kubectl-mlplat/internal/kube"
 )
 
 // ErrMoved means that another run has added, finished or removed a revision since the history was read.
@@ -21,23 +22,22 @@ func (s Store) Confirm(ctx context.Context, history History) error {
 
 // Append is Confirm and Create in one round trip, for the holder of the lock. It takes the revision back if the
 // history has moved. After a finished revision, only a delete can have moved it without taking the number.
-func (s Store) Append(ctx context.Context, history History, secret *corev1.Secret) error {
-	_, number, _ := parseSecretName(secret.Name)
-	var creating errgroup.Group
-	creating.Go(func() error { return s.Create(ctx, secret) })
+func (s Store) Append(ctx context.Context, history History, secret *corev1.Secret) (Record, error) {
+	create := kube.Start(func() (Record, error) { return s.Create(ctx, secret) })
 	current, readErr := s.History(ctx)
-	if createErr := creating.Wait(); createErr != nil {
-		return cmp.Or(readErr, history.unlessEqual(current), createErr)
+	created, createErr := create()
+	if createErr != nil {
+		return Record{}, cmp.Or(readErr, history.unlessEqual(current), createErr)
 	}
 
-	current = slices.DeleteFunc(current, func(r Record) bool { return r.Number == number })
+	current = slices.DeleteFunc(current, func(r Record) bool { return r.Number == created.Number })
 	err := cmp.Or(readErr, history.unlessEqual(current))
 	if err == nil {
-		return nil
+		return created, nil
 	}
 	undoing, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
 	defer cancel()
-	return cmp.Or(s.Delete(undoing, number), err)
+	return Record{}, cmp.Or(s.Delete(undoing, created), err)
 }
 
 func (h History) unlessEqual(current History) error {

@@ -14,9 +14,9 @@ import (
 const annotationJobs = bundle.KeyPrefix + "jobs"
 
 // SetJobResults records how a revision's Jobs ended.
-func (s Store) SetJobResults(ctx context.Context, number int, results map[string]bundle.JobResult) error {
-	if err := s.patch(ctx, number, metav1.ObjectMeta{Annotations: map[string]string{annotationJobs: encodeJobResults(results)}}); err != nil {
-		return fmt.Errorf("recording how the jobs of revision %d ended: %w", number, err)
+func (s Store) SetJobResults(ctx context.Context, record Record, results map[string]bundle.JobResult) error {
+	if err := s.patch(ctx, record, metav1.ObjectMeta{Annotations: map[string]string{annotationJobs: encodeJobResults(results)}}); err != nil {
+		return fmt.Errorf("recording how the jobs of revision %d ended: %w", record.Number, err)
 	}
 	return nil
 }

@@ -37,15 +37,23 @@ var ErrLockLost = errors.New("lost the release's lock, so this run stopped; run 
 // LeaseName is the name of the Lease that locks a release.
 func LeaseName(release string) string { return "mlplat." + release }
 
-// Lock waits for the release's Lease until the deadline, calling onWait once if it is held. The context that it
-// returns ends when the lock is lost, which client-go's leader election does too late to fence our writes.
-func (s Store) Lock(ctx context.Context, user string, deadline time.Time, onWait func(holder string)) (locked context.Context, unlock func(), err error) {
+// Hold is a lock that has been taken.
+type Hold struct {
+	// Context ends when the lock is lost, which client-go's leader election does too late to fence our writes.
+	Context context.Context
+	Unlock  func()
+	// TookOver means that the last holder did not free the lock, but let it expire.
+	TookOver bool
+}
+
+// Lock waits for the release's Lease until the deadline, calling onWait once if it is held.
+func (s Store) Lock(ctx context.Context, user string, deadline time.Time, onWait func(holder string)) (*Hold, error) {
 	l := &lock{Store: s, leases: s.Client.Coordination.Leases(s.Namespace), identity: user + "#" + rand.Text()[:8]}
 	if err := l.acquire(ctx, deadline, onWait); err != nil {
 		if ctx.Err() != nil {
 			l.abandon(context.WithoutCancel(ctx))
 		}
-		return nil, nil, err
+		return nil, err
 	}
 	locked, cancel := context.WithCancelCause(ctx)
 	stopped := make(chan struct{})
@@ -53,11 +61,12 @@ func (s Store) Lock(ctx context.Context, user string, deadline time.Time, onWait
 		defer close(stopped)
 		cancel(l.keep(locked))
 	}()
-	return locked, func() {
+	unlock := func() {
 		cancel(nil)
 		<-stopped
 		l.release(context.WithoutCancel(ctx))
-	}, nil
+	}
+	return &Hold{Context: locked, Unlock: unlock, TookOver: l.tookOver}, nil
 }
 
 // HasLease reports whether the release's Lease exists, held or expired, as far as the user may know.
@@ -75,7 +84,8 @@ type lock struct {
 	identity string
 	lease    *coordinationv1.Lease
 	// sentAt is when the last write was sent. Rivals count from the time in the Lease, and not from the answer.
-	sentAt time.Time
+	sentAt   time.Time
+	tookOver bool
 }
 
 func (l *lock) acquire(ctx context.Context, deadline time.Time, onWait func(string)) error {
@@ -98,6 +108,7 @@ func (l *lock) acquire(ctx context.Context, deadline time.Time, onWait func(stri
 		}
 		if l.holds(current) || l.expired(current) || time.Since(seenAt) > leaseDuration {
 			err = l.write(ctx, current)
+			l.tookOver = err == nil && !l.holds(current)
 			continue
 		}
 		holder, _, _ := strings.Cut(ptr.Deref(current.Spec.HolderIdentity, ""), "#")

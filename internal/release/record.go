@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 )
@@ -16,6 +17,8 @@ type Record struct {
 	Number             int
 	Outcome            Outcome
 
+	// uid keeps a late write from a later install's revision of the same number.
+	uid types.UID
 	// version is the Secret's resourceVersion.
 	version string
 	data    map[string][]byte
@@ -30,6 +33,7 @@ func RecordOf(secret *corev1.Secret) (Record, error) {
 		Release:   secret.Labels[bundle.LabelPartOf],
 		Namespace: secret.Namespace,
 		Outcome:   Outcome(secret.Labels[labelOutcome]),
+		uid:       secret.UID,
 		version:   secret.ResourceVersion,
 		data:      secret.Data,
 		jobs:      secret.Annotations[annotationJobs],

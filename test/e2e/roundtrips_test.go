@@ -85,7 +85,7 @@ func deployInLockstep(f *harness.Fixture, flags []string, roundTrips ...[]string
 	}
 }
 
-func TestADeployTakesSevenRoundTrips(t *testing.T) {
+func TestADeployTakesSixRoundTrips(t *testing.T) {
 	f := setup(t)
 	f.Stack(`
 		apps:
@@ -96,14 +96,14 @@ func TestADeployTakesSevenRoundTrips(t *testing.T) {
 	snapshot := []string{"GET deployments", "GET services", "GET horizontalpodautoscalers"}
 	checks := []string{"POST selfsubjectreviews", "POST selfsubjectrulesreviews", "GET resourcequotas", "GET nodes", "GET pods", "GET pods", "POST secrets (dry run)", tryPod}
 	lock, record := []string{"POST leases"}, []string{"POST secrets", "GET secrets"}
-	outcome, unlock := []string{"PATCH secrets"}, []string{"DELETE leases"}
+	closing := []string{"PATCH secrets", "DELETE leases"}
 
 	deployInLockstep(f, nil,
 		history,
 		slices.Concat(snapshot, checks, []string{tryService, tryService, tryDeployment, tryDeployment, tryPod}),
 		lock, record,
 		[]string{"PATCH services", "PATCH services", "PATCH deployments", "PATCH deployments"},
-		outcome, unlock)
+		closing)
 
 	f.MustRun("deploy")
 	deployInLockstep(f, nil, history, snapshot)
@@ -113,5 +113,5 @@ func TestADeployTakesSevenRoundTrips(t *testing.T) {
 		slices.Concat(snapshot, checks, []string{"GET namespaces", tryDeployment}),
 		lock, record,
 		[]string{"PATCH deployments"},
-		outcome, unlock)
+		closing)
 }
