@@ -3,6 +3,7 @@ package stats
 import (
 	"context"
 	"hash/maphash"
+	"reflect"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -43,15 +44,50 @@ func hasCPUAndMemory(list corev1.ResourceList) bool {
 }
 
 func podSamples(namespace, selector string) collection[metricsv1beta1.PodMetrics, sample] {
-	at := address{api: metricsAPI, resource: "pods", namespace: namespace, labelSelector: selector}
-	return maskedCollection(at, func(metrics *metricsv1beta1.PodMetrics) sample {
-		s := sample{of: objectKey{metrics.Namespace, metrics.Name}, complete: len(metrics.Containers) > 0}
-		for _, container := range metrics.Containers {
-			s.add(usageOf(container.Usage))
-			s.complete = s.complete && hasCPUAndMemory(container.Usage)
+	return collection[metricsv1beta1.PodMetrics, sample]{
+		address: address{api: metricsAPI, resource: "pods", namespace: namespace, labelSelector: selector},
+		convert: func(metrics *metricsv1beta1.PodMetrics) sample {
+			s := emptySample(metrics)
+			for i, container := range metrics.Containers {
+				s.addContainer(container.Usage, i == 0)
+			}
+			return s
+		},
+		newDecoder: newPodSampleDecoder,
+	}
+}
+
+func emptySample(metrics *metricsv1beta1.PodMetrics) sample {
+	return sample{of: objectKey{metrics.Namespace, metrics.Name}}
+}
+
+func (s *sample) addContainer(used corev1.ResourceList, isFirst bool) {
+	s.add(usageOf(used))
+	s.complete = (s.complete || isFirst) && hasCPUAndMemory(used)
+}
+
+// newPodSampleDecoder decodes every container into the same map. One for each would be most of the memory that top allocates.
+func newPodSampleDecoder() func([]byte) (sample, error) {
+	identify := maskedDecoder(emptySample, "metadata.namespace", "metadata.name")
+	containers, _ := protobufField(reflect.TypeFor[metricsv1beta1.PodMetrics](), "containers")
+	container := metricsv1beta1.ContainerMetrics{Usage: corev1.ResourceList{}}
+	return func(message []byte) (sample, error) {
+		s, err := identify(message)
+		for isFirst := true; err == nil && len(message) > 0; {
+			var f wireField
+			if f, err = firstField(message); err != nil {
+				break
+			}
+			if int(f.number) == containers {
+				clear(container.Usage)
+				err = container.Unmarshal(message[f.content:f.end])
+				s.addContainer(container.Usage, isFirst)
+				isFirst = false
+			}
+			message = message[f.end:]
 		}
-		return s
-	}, "metadata.namespace", "metadata.name", "containers.usage")
+		return s, err
+	}
 }
 
 func nodeSamples(selector string) collection[metricsv1beta1.NodeMetrics, sample] {
