@@ -41,6 +41,8 @@ type PodQuery struct {
 	Selector string
 	// Details asks for each pod's labels and owner, which take time to decode.
 	Details bool
+	// mayLag is for sums over a whole cluster, whose pods are seldom few enough for a fresh read.
+	mayLag bool
 }
 
 // EachPod visits the pods that have not finished, as they arrive.
@@ -66,7 +68,7 @@ func (q PodQuery) collection() collection[corev1.Pod, Pod] {
 		fields += ",metadata.namespace!=" + q.Outside
 	}
 	return collection[corev1.Pod, Pod]{
-		address: address{api: coreAPI, resource: "pods", namespace: q.Namespace, labelSelector: q.Selector, fieldSelector: fields},
+		address: address{api: coreAPI, resource: "pods", namespace: q.Namespace, labelSelector: q.Selector, fieldSelector: fields, fromCache: q.mayLag},
 		convert: func(object *corev1.Pod) Pod {
 			pod := q.identify(object)
 			pod.Footprint = FootprintOf(object)
