@@ -108,10 +108,15 @@ func Lookup(name string) (Card, bool) {
 		return Card{}, false
 	}
 	var best Card
+	joined := strings.Join(given, "")
 	for _, card := range Cards() {
+		// This rules out most cards cheaply, which counts when each of thousands of nodes is looked up.
+		if family, _, _ := strings.Cut(card.Name, "-"); !strings.Contains(joined, family) {
+			continue
+		}
 		wanted := words(card.Name)
 		matches := !slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(given, word) }) ||
-			strings.Join(wanted, "") == strings.Join(given, "")
+			strings.Join(wanted, "") == joined
 		if matches && len(card.Name) > len(best.Name) {
 			best = card
 		}
