@@ -66,7 +66,7 @@ func (s *sample) addContainer(used corev1.ResourceList, isFirst bool) {
 	s.complete = (s.complete || isFirst) && hasCPUAndMemory(used)
 }
 
-// newPodSampleDecoder decodes every container into the same map. One for each would be most of the memory that top allocates.
+// newPodSampleDecoder decodes every container into the same map. One for each would be a large part of the memory that top allocates.
 func newPodSampleDecoder() func([]byte) (sample, error) {
 	identify := maskedDecoder(emptySample, "metadata.namespace", "metadata.name")
 	containers, _ := protobufField(reflect.TypeFor[metricsv1beta1.PodMetrics](), "containers")

@@ -144,9 +144,12 @@ func TestAnAutoscalerThatTheUserCannotSeeKeepsItsCount(t *testing.T) {
 	user.MustRun("scale", "web=2", "--dry-run").Says("there may be one that undoes this count")
 	f.Kubectl("patch", "deployment/web", "--field-manager=kube-controller-manager", "--subresource=scale", "--type=merge", "-p", `{"spec":{"replicas":3}}`).Exits(0)
 
-	user.Run("deploy", "--set", "apps.web.image=web:2").Exits(3).Says("an autoscaler's doing", "list horizontalpodautoscalers").WroteNothing()
+	user.Run("deploy", "--set", "apps.web.image=web:2").Exits(3).Says("an autoscaler has set", "list horizontalpodautoscalers").Omits("has changed").WroteNothing()
 	f.MustRun("deploy", "--set", "apps.web.image=web:2")
 	expectReplicas(f, "web", 3)
+
+	f.Kubectl("set", "image", "deployment/web", "web=web:hotfix").Exits(0)
+	user.Run("deploy").Exits(3).Says("an autoscaler has set", `"kubectl-set" has changed`)
 }
 
 func TestAReplacementSaysWhichRightWouldAvoidItsGap(t *testing.T) {

@@ -58,7 +58,7 @@ func (r *review) whyItStops(w *workload) reason {
 		return reason{why.cause + ", so it stops serving before what replaces it is ready", why.remedy}
 	case w.StopsFirst && dropped:
 		return reason{shortage.Cause + ", so its old pods all stop before it is replaced, and " + gap, shortage.Remedy}
-	case w.StopsFirst && w.Ref().Kind == kinds.Deployment && r.Snapshot.Unlisted[kinds.ReplicaSet]:
+	case w.StopsFirst && w.Ref().Kind == kinds.Deployment && !w.recreates() && r.Snapshot.Unlisted[kinds.ReplicaSet]:
 		return reason{
 			"its selector changes and you may not list ReplicaSets, so its old pods all stop before it is replaced, and " + gap,
 			"ask an administrator for the rights to list and delete replicasets, or give the new component another name",
@@ -74,10 +74,14 @@ func (r *review) whyItStops(w *workload) reason {
 	}
 }
 
-func describeRollout(w *workload) string {
+func (w *workload) recreates() bool {
 	strategy, _, _ := unstructured.NestedString(w.Manifest.Object, "spec", "strategy", "type")
+	return strategy == string(appsv1.RecreateDeploymentStrategyType)
+}
+
+func describeRollout(w *workload) string {
 	switch {
-	case strategy == string(appsv1.RecreateDeploymentStrategyType):
+	case w.recreates():
 		return "the strategy Recreate stops every old pod first"
 	case w.replicas > 1:
 		return "the rollout stops all of its pods together"

@@ -45,7 +45,8 @@ func reportAdoption(p *plan.Plan, change *plan.Change, r *check.Report) {
 	for _, loss := range Losses(p, change) {
 		r.Add(finding.Warning, check.SubjectOf(change), loss.Cause, loss.Fix)
 	}
-	if change.IsWorkload() && p.Snapshot.Unlisted[kinds.Service] {
+	keepsLabels := bundle.SameAt(change.Live, change.Manifest, "spec", "template", "metadata", "labels")
+	if change.IsWorkload() && !keepsLabels && p.Snapshot.Unlisted[kinds.Service] {
 		r.Add(finding.Unknown, check.SubjectOf(change), "you may not list Services, so another one may lead to its old pods and not to the new ones",
 			"ask an administrator for the right to list services")
 	}

@@ -34,13 +34,8 @@ func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 		case change.Foreign && !in.Adopt:
 			r.Add(finding.Error, check.SubjectOf(change), fmt.Sprintf("already in the cluster, and %s", ownerOf(change.Live)),
 				howToLeaveAlone(change)+", or add --adopt to make it part of release "+in.Plan.Bundle.Release)
-		case slices.ContainsFunc(in.Plan.Answer(change).Conflicts, in.Plan.MayBeAutoscaled) && !in.ForceConflicts:
-			r.Add(finding.Error, check.SubjectOf(change), describeConflicts(in.Plan.Answer(change).Conflicts)+", which is an autoscaler's doing, and you may not list those",
-				"ask an administrator for the right to list horizontalpodautoscalers; if that autoscaler is gone, add --force-conflicts")
 		case len(in.Plan.Answer(change).Conflicts) > 0 && !in.ForceConflicts:
-			conflicts, component := in.Plan.Answer(change).Conflicts, in.Plan.Bundle.Component(change.Component)
-			fromStackFile := component == nil || component.Kind != motor.InputKind
-			r.Add(finding.Error, check.SubjectOf(change), describeConflicts(conflicts), conflictFix(change, conflicts, fromStackFile))
+			reportConflicts(in.Plan, change, r)
 		case change.Restarts && isPaused(in.Plan.Answer(change).Result):
 			r.Add(finding.Error, check.SubjectOf(change), "somebody has paused its rollouts, so the new pods would never start",
 				"run 'kubectl rollout resume "+strings.ToLower(change.Ref().String())+"' first")
@@ -51,6 +46,19 @@ func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 	}
 	reportLeftBehind(in.Plan, r)
 	return nil
+}
+
+func reportConflicts(p *plan.Plan, change *plan.Change, r *check.Report) {
+	conflicts := p.Answer(change).Conflicts
+	if slices.ContainsFunc(conflicts, p.MayBeAutoscaled) {
+		r.Add(finding.Error, check.SubjectOf(change), "an autoscaler has set its replicas, and you may not list autoscalers to see whether it still does",
+			"ask an administrator for the right to list horizontalpodautoscalers; if that autoscaler is gone, add --force-conflicts")
+	}
+	if conflicts = slices.DeleteFunc(slices.Clone(conflicts), p.MayBeAutoscaled); len(conflicts) > 0 {
+		component := p.Bundle.Component(change.Component)
+		fromStackFile := component == nil || component.Kind != motor.InputKind
+		r.Add(finding.Error, check.SubjectOf(change), describeConflicts(conflicts), conflictFix(change, conflicts, fromStackFile))
+	}
 }
 
 // howToLeaveAlone says how the file can do without an object that is somebody else's.
