@@ -90,7 +90,7 @@ func (r *run) commitRevision(ctx, locked context.Context, p *proposal) (progress
 	}
 	done, err := r.execute(locked, p)
 
-	closing, cancel := r.withRetryTime(ctx)
+	closing, cancel := r.withRetryTime(locked)
 	defer cancel()
 	if locked.Err() != nil {
 		closing, cancel = context.WithTimeout(context.WithoutCancel(ctx), closingTimeout)
@@ -110,7 +110,21 @@ func (r *run) commitRevision(ctx, locked context.Context, p *proposal) (progress
 	if !maps.Equal(done.jobs, p.bundle.JobResults()) {
 		jobsErr = r.store.SetJobResults(closing, stored, done.jobs)
 	}
-	return done, cmp.Or(err, jobsErr, r.closeRevision(closing, p, stored, p.allowingForStops(outcomeOf(p.plan, done.outcome, err))))
+	outcome := p.allowingForStops(outcomeOf(p.plan, done.outcome, err))
+	if err == nil && !r.Wait && locked.Err() == nil {
+		return done, cmp.Or(jobsErr, r.closeAndUnlock(ctx, p, stored, outcome))
+	}
+	return done, cmp.Or(err, jobsErr, r.closeRevision(closing, p, stored, outcome))
+}
+
+// closeAndUnlock saves a round trip for a run that consists of little else. The lock's next holder waits for the outcome.
+func (r *run) closeAndUnlock(ctx context.Context, p *proposal, stored release.Record, outcome release.Outcome) error {
+	ctx, cancel := r.withRetryTime(ctx)
+	defer cancel()
+	var closing errgroup.Group
+	closing.Go(func() error { return r.closeRevision(ctx, p, stored, outcome) })
+	r.lock.release()
+	return closing.Wait()
 }
 
 // closeRevision records the outcome and trims the history. Every change to the release's objects has ended by then.
@@ -119,10 +133,6 @@ func (r *run) closeRevision(ctx context.Context, p *proposal, stored release.Rec
 	writes.Go(func() error { return r.store.SetOutcome(ctx, stored, outcome) })
 	for _, expired := range p.history.Expired(p.lastGood()) {
 		writes.Go(func() error { return r.store.Delete(ctx, expired) })
-	}
-	// A run that did not wait consists of little but round trips, so it frees the lock in this one. The next holder allows for that.
-	if outcome == release.Applied {
-		r.lock.release()
 	}
 	return writes.Wait()
 }

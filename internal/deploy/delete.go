@@ -13,7 +13,6 @@ import (
 	"github.com/mlplat/kubectl-mlplat/internal/health"
 	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/plan"
-	"github.com/mlplat/kubectl-mlplat/internal/release"
 )
 
 // Delete removes a release.
@@ -63,7 +62,7 @@ func (r *run) commitDelete(ctx context.Context, p *proposal) (progress, error) {
 	ctx, cancel := context.WithDeadline(ctx, deadline.Add(requestGrace))
 	defer cancel()
 	if p.last != nil {
-		if err := r.store.SetOutcome(ctx, p.history[len(p.history)-1], release.Deleting); err != nil {
+		if err := r.store.MarkDeleting(ctx, p.history[len(p.history)-1]); err != nil {
 			return progress{}, err
 		}
 	}

@@ -1,8 +1,8 @@
 package release
 
 import (
-	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,16 +12,23 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/mlplat/kubectl-mlplat/internal/bundle"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
 	"github.com/mlplat/kubectl-mlplat/internal/redact"
 )
 
+// annotationWrite tells a run's own Secret from that of another, which may have planned the very same revision.
+const annotationWrite = bundle.KeyPrefix + "write"
+
 // Create stores the Secret of a new revision. It fails if another run has taken that number.
 func (s Store) Create(ctx context.Context, secret *corev1.Secret) (Record, error) {
+	secret = secret.DeepCopy()
+	metav1.SetMetaDataAnnotation(&secret.ObjectMeta, annotationWrite, rand.Text())
 	stored, err := s.secrets().Create(ctx, secret, metav1.CreateOptions{FieldManager: kube.FieldManager})
 	if apierrors.IsAlreadyExists(err) {
 		// A repeated request finds what its first attempt stored.
-		if found, readErr := s.secrets().Get(ctx, secret.Name, metav1.GetOptions{}); readErr == nil && isSameRecord(found, secret) {
+		found, readErr := s.secrets().Get(ctx, secret.Name, metav1.GetOptions{})
+		if readErr == nil && found.Annotations[annotationWrite] == secret.Annotations[annotationWrite] {
 			return RecordOf(found)
 		}
 	}
@@ -36,14 +43,10 @@ func (s Store) Create(ctx context.Context, secret *corev1.Secret) (Record, error
 	return RecordOf(stored)
 }
 
-func isSameRecord(a, b *corev1.Secret) bool {
-	return a.Labels[labelOutcome] == b.Labels[labelOutcome] && bytes.Equal(a.Data[keyRevision], b.Data[keyRevision])
-}
-
-// SetOutcome records how far a revision got.
-func (s Store) SetOutcome(ctx context.Context, record Record, outcome Outcome) error {
-	if err := s.patch(ctx, record, metav1.ObjectMeta{Labels: map[string]string{labelOutcome: string(outcome)}}); err != nil {
-		return fmt.Errorf("marking revision %d as %s: %w", record.Number, outcome, err)
+// MarkDeleting records that a delete has begun.
+func (s Store) MarkDeleting(ctx context.Context, record Record) error {
+	if err := s.patch(ctx, record, metav1.ObjectMeta{Labels: map[string]string{labelOutcome: string(Deleting)}}); err != nil {
+		return fmt.Errorf("marking revision %d as %s: %w", record.Number, Deleting, err)
 	}
 	return nil
 }

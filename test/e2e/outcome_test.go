@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"net/http"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -57,17 +58,18 @@ func TestTheNextRunWaitsForALateOutcome(t *testing.T) {
 	expectOutcomes(f, "applied")
 }
 
+// The two runs plan the very same revision, unless a second ends between them.
 func TestARunThatPlannedEarlierWaitsForALateOutcomeToo(t *testing.T) {
 	f := setup(t)
 	f.Stack(`apps: {web: {image: "web:1"}}`)
-	next := startUntil(f, "leases", []string{"deploy", "--set", "apps.web.image=web:2"})
+	next := startUntil(f, "leases", []string{"deploy"})
 	first := startWithLateOutcome(f)
 	next.open()
 	next.Await("Waiting for the outcome of revision 1")
 	first.open()
 	first.Wait().Exits(0)
 	next.Wait().Exits(0)
-	expectOutcomes(f, "applied", "ready")
+	expectOutcomes(f, "applied")
 }
 
 func TestAVeryLateOutcomeMissesALaterInstall(t *testing.T) {
@@ -77,18 +79,58 @@ func TestAVeryLateOutcomeMissesALaterInstall(t *testing.T) {
 	f.MustRun("delete", "--yes").Says("Waiting for the outcome of revision 1")
 	f.MustRun("deploy")
 	first.open()
-	first.Wait().Exits(1).Says("marking revision 1 as applied")
+	first.Wait().Exits(0)
 	expectOutcomes(f, "ready")
+}
+
+func TestAVeryLateOutcomeDoesNotHideADelete(t *testing.T) {
+	f := setup(t)
+	f.Stack(`apps: {web: {image: "web:1"}}`)
+	first := startWithLateOutcome(f)
+	deletion := startUntil(f, "deployments", []string{"delete", "--yes"})
+	first.open()
+	first.Wait().Exits(0)
+	expectOutcomes(f, "deleting")
+	deletion.open()
+	deletion.Wait().Exits(0)
+}
+
+func TestARefusedOutcomeIsReported(t *testing.T) {
+	f := setup(t)
+	f.Stack(`apps: {web: {image: "web:1"}}`)
+	f.Through(func(w http.ResponseWriter, r *http.Request, cluster http.Handler) {
+		if describeRequest(r) == "PATCH secrets" {
+			harness.Refuse(w, http.StatusUnprocessableEntity, "labels are fixed here")
+			return
+		}
+		cluster.ServeHTTP(w, r)
+	}).Run("deploy", "--wait=false").Exits(1).Says("marking revision 1 as applied", "labels are fixed here")
 }
 
 func TestARunThatWaitedKeepsTheLockUntilItsOutcomeIsStored(t *testing.T) {
 	f := setup(t)
 	f.Stack(`apps: {web: {image: "web:1"}}`)
+	var refused, stored atomic.Bool
 	f.Through(func(w http.ResponseWriter, r *http.Request, cluster http.Handler) {
-		if describeRequest(r) == "DELETE leases" {
-			expectOutcomes(f, "ready")
+		switch request := describeRequest(r); {
+		case request == "PATCH secrets" && !refused.Swap(true):
+			harness.Refuse(w, http.StatusServiceUnavailable, "try again")
+			return
+		case request == "PATCH secrets":
+			stored.Store(true)
+		case request == "DELETE leases" && !stored.Load():
+			t.Error("the lock was freed before the outcome was stored")
 		}
 		cluster.ServeHTTP(w, r)
 	}).MustRun("deploy")
 	expectNoLocks(f)
+}
+
+func TestNobodyWaitsForTheOutcomeOfAKilledRun(t *testing.T) {
+	f := setup(t)
+	f.Stack(`apps: {web: {image: "web:1"}}`)
+	signalAfterWrite(f, 3, os.Kill, []string{"deploy"}).Exits(-1)
+	expireLock(f)
+	f.MustRun("deploy").Omits("Waiting for the outcome")
+	expectOutcomes(f, "pending", "ready")
 }
