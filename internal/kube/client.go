@@ -5,10 +5,12 @@ package kube
 import (
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
 	"k8s.io/client-go/dynamic"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // OIDC kubeconfigs work as in kubectl.
 	"k8s.io/client-go/rest"
 )
@@ -22,13 +24,15 @@ const Parallelism = 64
 // PodParallelism is the bound for requests that the API server passes on to pods, each of which takes a connection.
 const PodParallelism = 16
 
-// Client reaches one cluster. All of its parts share one connection and one retry policy.
+// Client reaches one cluster. Its parts share one retry policy and, but for Bulk, one connection.
 type Client struct {
 	Typed
 	Dynamic dynamic.Interface
 	// HTTP is for responses that are read as a stream.
 	HTTP   *http.Client
 	Config *rest.Config
+	// Bulk is for one very large answer, which the API server sends faster over HTTP/1.1. It takes a connection of its own.
+	Bulk func() (rest.Interface, error)
 
 	contact *contact
 	catalog sharedCatalog
@@ -48,6 +52,8 @@ func New(base *rest.Config) (*Client, error) {
 		return &retryTransport{next: next, contact: client.contact}
 	})
 
+	client.Bulk = sync.OnceValues(func() (rest.Interface, error) { return newBulk(config) })
+
 	var err error
 	if client.HTTP, err = rest.HTTPClientFor(config); err != nil {
 		return nil, fmt.Errorf("using the kubeconfig: %w", err)
@@ -59,6 +65,16 @@ func New(base *rest.Config) (*Client, error) {
 		return nil, fmt.Errorf("using the kubeconfig: %w", err)
 	}
 	return client, nil
+}
+
+func newBulk(base *rest.Config) (rest.Interface, error) {
+	config := rest.CopyConfig(base)
+	config.NextProtos = []string{"http/1.1"}
+	core, err := corev1client.NewForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("using the kubeconfig: %w", err)
+	}
+	return core.RESTClient(), nil
 }
 
 // Now is the API server's time, to the second. Runs on machines whose clocks disagree can compare it.

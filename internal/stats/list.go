@@ -30,6 +30,8 @@ type address struct {
 	labelSelector, fieldSelector string
 	// fromCache skips the fresh read, for which etcd may go through all objects, however few a selector matches.
 	fromCache bool
+	// bulky lists are worth a connection of their own.
+	bulky bool
 }
 
 // collection is a set of API objects of type O, each of which is reduced to a T as it is read.
@@ -115,8 +117,12 @@ func (c collection[O, T]) readPages(ctx context.Context, client *kube.Client, mo
 			return err
 		},
 	}
+	api, err := c.listAPI(client)
+	if err != nil {
+		return "", err
+	}
 	for {
-		request := c.pageRequest(client, mode, page.Continue)
+		request := c.pageRequest(api, mode, page.Continue)
 		page.Continue = ""
 		if err := readPage(ctx, request, handler); err != nil || page.Continue == "" {
 			return page.ResourceVersion, err
@@ -141,8 +147,15 @@ func readPage(ctx context.Context, request *rest.Request, handler listHandler) e
 
 func isExpired(err error) bool { return apierrors.IsResourceExpired(err) || apierrors.IsGone(err) }
 
-func (a address) pageRequest(client *kube.Client, mode readMode, continueToken string) *rest.Request {
-	request := a.request(client)
+func (a address) listAPI(client *kube.Client) (rest.Interface, error) {
+	if a.bulky {
+		return client.Bulk()
+	}
+	return client.Core.RESTClient(), nil
+}
+
+func (a address) pageRequest(api rest.Interface, mode readMode, continueToken string) *rest.Request {
+	request := a.request(api)
 	if mode != readUnpaged {
 		request.Param("limit", strconv.Itoa(pageSize))
 	}
@@ -155,8 +168,8 @@ func (a address) pageRequest(client *kube.Client, mode readMode, continueToken s
 	return request
 }
 
-func (a address) request(client *kube.Client) *rest.Request {
-	request := client.Core.RESTClient().Get().
+func (a address) request(api rest.Interface) *rest.Request {
+	request := api.Get().
 		AbsPath(a.api).NamespaceIfScoped(a.namespace, a.namespace != "").Resource(a.resource).
 		SetHeader("Accept", runtime.ContentTypeProtobuf+", "+runtime.ContentTypeJSON).
 		MaxRetries(0) // The transport retries, and can be told not to.

@@ -132,7 +132,7 @@ func (m *mirror[O, T]) follow(ctx context.Context, version string) {
 
 // watch applies the events of one connection, and returns the version to resume from.
 func (m *mirror[O, T]) watch(ctx context.Context, version string) (string, error) {
-	watcher, err := m.request(m.client).
+	watcher, err := m.request(m.client.Core.RESTClient()).
 		Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", version).
 		Watch(ctx)
 	if err != nil {

@@ -41,8 +41,8 @@ type PodQuery struct {
 	Selector string
 	// Details asks for each pod's labels and owner, which take time to decode.
 	Details bool
-	// mayLag is for sums over a whole cluster, whose pods are seldom few enough for a fresh read.
-	mayLag bool
+	// forSums is for a report on a whole cluster, whose pods may be very many and need not be the very latest.
+	forSums bool
 }
 
 // EachPod visits the pods that have not finished, as they arrive.
@@ -68,7 +68,10 @@ func (q PodQuery) collection() collection[corev1.Pod, Pod] {
 		fields += ",metadata.namespace!=" + q.Outside
 	}
 	return collection[corev1.Pod, Pod]{
-		address: address{api: coreAPI, resource: "pods", namespace: q.Namespace, labelSelector: q.Selector, fieldSelector: fields, fromCache: q.mayLag},
+		address: address{
+			api: coreAPI, resource: "pods", namespace: q.Namespace, labelSelector: q.Selector, fieldSelector: fields,
+			fromCache: q.forSums, bulky: q.forSums,
+		},
 		convert: func(object *corev1.Pod) Pod {
 			pod := q.identify(object)
 			pod.Footprint = FootprintOf(object)

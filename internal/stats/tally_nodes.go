@@ -31,7 +31,7 @@ func tallyNodes(ctx context.Context, cluster Cluster, nodes []Node) (tallies map
 			accelerators[node.Name] = node.Accelerators
 		}
 	}
-	err = cluster.eachPod(ctx, PodQuery{mayLag: true}, reset, func(pod Pod) {
+	err = cluster.eachPod(ctx, PodQuery{forSums: true}, reset, func(pod Pod) {
 		tally, ok := tallies[pod.Node]
 		if !ok {
 			return

@@ -65,7 +65,7 @@ func readNamespaceView(ctx context.Context, cluster Cluster, query Query) ([]Nam
 	survey, groups := newSurvey(ctx, cluster, query), newGrouping(ctx, cluster, query.GroupBy)
 	grouped := query.GroupBy != ""
 	rows, missing, err := readScopes(ctx, cluster, query.Namespaces, func(ctx context.Context, namespace string) ([]NamespaceRow, gaps, error) {
-		pods := PodQuery{Namespace: namespace, Selector: query.Selector, Details: grouped, mayLag: namespace == ""}
+		pods := PodQuery{Namespace: namespace, Selector: query.Selector, Details: grouped, forSums: namespace == ""}
 		return readNamespaceRows(ctx, cluster, survey, groups, pods)
 	})
 	if grouped {
