@@ -7,7 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/mlplat/kubectl-mlplat/internal/bundle"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/test/harness"
 )
 
@@ -119,6 +122,22 @@ func TestBlueGreenGivesUpWhenTheSchedulerHasNoRoomForBoth(t *testing.T) {
 	expectServedBy(f, "q", "e:1")
 }
 
+// awaitGarbageCollector waits until the pods of deleted Deployments are told to stop.
+// The capacity check allows only for those that the latest revision deleted.
+func awaitGarbageCollector(f *harness.Fixture) {
+	f.T.Helper()
+	f.Eventually(func() error {
+		for _, pod := range f.Pods("") {
+			owner := kinds.WorkloadOf(&pod)
+			deployment, err := f.Client.AppsV1().Deployments(f.Namespace).Get(f.T.Context(), owner.Name, metav1.GetOptions{})
+			if err != nil || deployment.DeletionTimestamp != nil {
+				return fmt.Errorf("pod %s has outlived %s", pod.Name, owner)
+			}
+		}
+		return nil
+	})
+}
+
 // One release goes through every kill in turn, since each next run leaves it as a finished update would.
 func TestBlueGreenKilledAtAnyWriteLeavesAWholeCopyServing(t *testing.T) {
 	f := setup(t)
@@ -133,6 +152,7 @@ func TestBlueGreenKilledAtAnyWriteLeavesAWholeCopyServing(t *testing.T) {
 		signalAfterWrite(f, n, os.Kill, deploy(10*n)).Exits(-1)
 		expectWholeCopy(f)
 		expireLock(f)
+		awaitGarbageCollector(f)
 		// Every other time, the next run wants a third copy.
 		next := 10*n + n%2
 		f.MustRun(append(deploy(next), "--strict=downtime")...)

@@ -39,7 +39,7 @@ func run(_ context.Context, in *check.Inspection, r *check.Report) error {
 	if err != nil {
 		return err
 	}
-	c.settle(check.WithoutEndingJobs(in.Plan, pods))
+	c.settle(withoutPruned(check.WithoutEndingJobs(in.Plan, pods), in.Plan))
 	fitting := c.judge(r)
 	if r.Refuses() {
 		return nil

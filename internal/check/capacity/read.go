@@ -2,9 +2,14 @@ package capacity
 
 import (
 	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mlplat/kubectl-mlplat/internal/check"
+	"github.com/mlplat/kubectl-mlplat/internal/kinds"
 	"github.com/mlplat/kubectl-mlplat/internal/kube"
+	"github.com/mlplat/kubectl-mlplat/internal/plan"
 )
 
 func askAhead(o *check.Outlook) {
@@ -26,6 +31,16 @@ func readCluster(in *check.Inspection) (*cluster, error) {
 		return nil, err
 	}
 	return newCluster(in.Namespace, nodes, demands), nil
+}
+
+// withoutPruned leaves out the pods of the workloads that the last run deleted. They are about to make room,
+// although the garbage collector may not have marked them yet.
+func withoutPruned(pods []corev1.Pod, p *plan.Plan) []corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool {
+		workload := kinds.WorkloadOf(&pod)
+		gone := p.Snapshot.Objects[workload] == nil && !p.Snapshot.Forbidden[workload]
+		return gone && p.Last != nil && slices.Contains(p.Last.Leftovers, workload)
+	})
 }
 
 func demandsOf(in *check.Inspection) ([]*demand, error) {
